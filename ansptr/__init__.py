@@ -1,0 +1,23 @@
+"""Exact answers out of your own text."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ansptr.errors import InputError
+from ansptr.formats.predictions import Answer
+
+if TYPE_CHECKING:
+    from ansptr.documents.collection import Documents
+    from ansptr.inference.reader import Reader
+
+__all__ = ["Answer", "Documents", "InputError", "Reader"]
+__version__ = "0.1.0"
+
+_LATE = {"Documents": "ansptr.documents.collection", "Reader": "ansptr.inference.reader"}
+
+
+def __getattr__(name: str) -> object:
+    # Imported on first use, so that `ansptr --help` answers at once.
+    if name in _LATE:
+        return getattr(import_module(_LATE[name]), name)
+    raise AttributeError(f"module 'ansptr' has no attribute {name!r}")

@@ -1,0 +1,5 @@
+"""The one exception that stands for a user's mistake."""
+
+
+class InputError(ValueError):
+    """Something that the user can fix. Its message is one line that names the cause."""

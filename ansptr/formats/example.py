@@ -1,0 +1,28 @@
+"""The record that every format is read into."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Gold(NamedTuple):
+    """A right answer. `start` is the file's own offset, which may be absent or wrong."""
+
+    text: str
+    start: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    id: str
+    question: str
+    context: str
+    answers: tuple[Gold, ...] = ()
+    impossible: bool = False  # known to have no answer, as opposed to not labelled
+    article: str = ""  # passages of one article are held out together
+    where: str = field(default="", compare=False)  # its place in its file, for messages
+
+
+@dataclass(frozen=True)
+class Dataset:
+    examples: list[Example]
+    abstains: bool = False  # SQuAD 2.0's rules: "" is an answer

@@ -1,0 +1,74 @@
+"""CSV and TSV, as spreadsheets save them."""
+
+import ast
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from ansptr.errors import InputError
+from ansptr.formats.records import ALIASES, Record, field_name
+
+_DELIMITERS = ",\t;|"
+_ROWS_ABOVE_HEADER = 50
+_NUMPY_ARRAY = re.compile(r"array\((\[.*?\])(?:,\s*dtype=\w+)?\)", re.DOTALL)
+_KNOWN = {name for names in ALIASES.values() for name in names}
+
+
+def table_records(text: str) -> Iterator[Record]:
+    csv.field_size_limit(max(len(text), csv.field_size_limit()))
+    delimiter, header_row, header = _find_header(text)
+    repeated = [name for name in _KNOWN if header.count(name) > 1]
+    if repeated:
+        raise InputError(f"has two columns named {repeated[0]!r}; rename one")
+    width = max(i for i, name in enumerate(header, start=1) if name)
+    for number, row in enumerate(_rows(text, delimiter), start=1):
+        if number <= header_row or not "".join(row).strip() or _names(row) == header:
+            continue
+        if any(cell.strip() for cell in row[max(width, len(header)) :]):
+            fix = f"put quotes around text that holds {delimiter!r}"
+            raise InputError(f"row {number} has more cells than the header; {fix}")
+        cells: dict[str, Any] = dict.fromkeys(header, "") | dict(zip(header, row, strict=False))
+        for name in cells.keys() & ALIASES["answer"]:
+            cells[name] = _unpack(cells[name], name)
+        yield Record(f"row {number}", cells)
+
+
+def _find_header(text: str) -> tuple[str, int, list[str]]:
+    for delimiter in _DELIMITERS:
+        rows = csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=delimiter)
+        for number, row in enumerate(islice(rows, _ROWS_ABOVE_HEADER), start=1):
+            names = _names(row)
+            if all(set(names) & set(ALIASES[needed]) for needed in ("question", "context")):
+                return delimiter, number, names
+    first_line = text.lstrip()[:60].splitlines()[0]
+    raise InputError(f"not JSON, and no header row names 'question' and 'context'; it starts {first_line!r}")
+
+
+def _names(row: list[str]) -> list[str]:
+    return [field_name(cell) if len(cell) < 100 else "?" for cell in row]
+
+
+def _rows(text: str, delimiter: str) -> list[list[str]]:
+    rows: list[list[str]] = []
+    try:
+        source = io.StringIO(text, newline="")
+        rows.extend(csv.reader(source, delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t"))
+    except csv.Error as error:
+        if delimiter == "\t":  # programs write TSV without quoting, so a quote there is just text
+            return list(csv.reader(io.StringIO(text, newline=""), "excel-tab", quoting=csv.QUOTE_NONE))
+        raise InputError(f"row {len(rows) + 1} has a stray quote, or the file is cut off ({error})") from None
+    return rows
+
+
+def _unpack(cell: str, column: str) -> Any:
+    """pandas and Label Studio write a list of answers into one cell."""
+    structured = r"\s*(\[\s*)?\{\s*['\"]" if column != "answers" else r"\s*[\[{]\s*['\"{\]]"
+    if not re.match(structured, cell):
+        return cell
+    try:
+        return ast.literal_eval(_NUMPY_ARRAY.sub(r"\1", cell.strip()))
+    except (ValueError, SyntaxError, RecursionError, MemoryError):
+        return cell

@@ -1,0 +1,46 @@
+"""Progress on standard error: tqdm's bar on a terminal, PyPrind's sparse one in a log."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+log = logging.getLogger("ansptr")
+
+
+@contextmanager
+def progress_bar(title: str, total: int) -> Iterator[Callable[[int], object]]:
+    """Yield a function that advances the bar. Silent unless the `ansptr` logger shows INFO."""
+    if not total or not log.isEnabledFor(logging.INFO):
+        yield lambda _: None
+    elif sys.stderr.isatty():
+        from tqdm.contrib.logging import tqdm_logging_redirect
+
+        layout = "{l_bar}{bar}| {elapsed} gone, {remaining} left"
+        with tqdm_logging_redirect(
+            desc=title, total=total, leave=False, bar_format=layout, loggers=[log]
+        ) as bar:
+            yield bar.update
+    else:
+        from pyprind import ProgBar
+
+        yield ProgBar(total, stream=_LogLines(title), width=20).update
+
+
+class _LogLines:
+    """A stream that turns each redraw of a bar into a line, as a log has no cursor to move."""
+
+    def __init__(self, title: str) -> None:
+        self.title = title
+
+    def write(self, text: str) -> None:
+        if text.startswith("\r"):
+            log.info("%s %s", self.title, text.strip())
+
+    def flush(self) -> None:
+        pass
+
+
+def some_of(names: Sequence[str], most: int = 10) -> str:
+    """The first few, for a message."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

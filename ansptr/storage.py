@@ -1,0 +1,126 @@
+"""Stage folders: written whole or not at all, and described by a manifest."""
+
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ansptr.errors import InputError
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+MADE_BY = {"tokens": "preprocess", "tensors": "midprocess", "model": "train", "bundle": "bundle"}
+
+Json = dict[str, Any]
+Array = NDArray[Any]
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid JSON, or cut off ({error})") from None
+
+
+def write_json(path: Path, value: object, indent: int | None = None) -> None:
+    path.write_text(json.dumps(value, indent=indent) + "\n", encoding="ascii")
+
+
+def map_array(path: Path) -> Array:
+    return np.asarray(np.load(path, mmap_mode="r"))
+
+
+def hash_files(paths: Iterable[Path]) -> str:
+    digest = hashlib.sha256()
+    for path in paths:
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
+def kind_of(path: Path) -> str | None:
+    """Which of our folders this is, if any."""
+    manifest = read_json(path / MANIFEST) if (path / MANIFEST).is_file() else None
+    return manifest.get("ansptr") if isinstance(manifest, dict) else None
+
+
+def open_folder(path: Path, kind: str) -> Json:
+    """Return the manifest of a whole folder of this kind, or say what is wrong with it."""
+    wanted = f"a {kind} folder, as written by {MADE_BY[kind]}"
+    if not path.exists():
+        raise InputError(f"{path}: not found; expected {wanted}")
+    found = kind_of(path)
+    if found != kind:
+        what = f"is a {found} folder" if found else f"has no {MANIFEST} of ours"
+        raise InputError(f"{path}: {what if path.is_dir() else 'is a file'}; expected {wanted}")
+    manifest: Json = read_json(path / MANIFEST)
+    if manifest["format"] > FORMAT_VERSION:
+        raise InputError(f"{path}: format {manifest['format']} needs a newer ansptr")
+    for name, size in manifest["files"].items():
+        file = path / name
+        if not file.is_file() or file.stat().st_size != size:
+            cause = "cut off or changed" if file.is_file() else "missing"
+            raise InputError(f"{file}: {cause}; copy it again, or rerun {MADE_BY[kind]}")
+    return manifest
+
+
+def check_replaceable(path: Path, kind: str) -> None:
+    """Only an earlier output of the same stage, with nothing added to it, may be replaced."""
+    if not path.exists() or (path.is_dir() and not any(path.iterdir())):
+        return
+    if kind_of(path) != kind:
+        raise InputError(f"{path}: exists and is not a {kind} folder; name another output")
+    added = _file_sizes(path).keys() - read_json(path / MANIFEST)["files"].keys()
+    if added:
+        raise InputError(f"{path / min(added)}: would be lost by replacing {path}; move it first")
+
+
+@contextmanager
+def new_folder(path: Path, kind: str, manifest: Json) -> Iterator[Path]:
+    """Yield a draft that becomes `path` on success. The caller may add to `manifest` meanwhile."""
+    check_replaceable(path, kind)
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(prefix=f".{path.name}.draft-", dir=path.parent))
+    draft = scratch / "new"
+    try:
+        draft.mkdir()
+        yield draft
+        header = {"ansptr": kind, "format": FORMAT_VERSION}
+        write_json(draft / MANIFEST, header | manifest | {"files": _file_sizes(draft)}, indent=1)
+        if path.exists():
+            path.rename(scratch / "old")
+        draft.rename(path)
+    finally:
+        shutil.rmtree(scratch)
+
+
+@contextmanager
+def new_file(path: Path) -> Iterator[IO[bytes]]:
+    """Yield a file that replaces `path` once it is whole and on the disk."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.draft")
+    try:
+        with draft.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _file_sizes(folder: Path) -> dict[str, int]:
+    # Python and file managers drop their own files into any folder.
+    files = (f for f in sorted(folder.rglob("*")) if f.is_file() and f != folder / MANIFEST)
+    kept = (f for f in files if f.suffix != ".pyc" and f.name != ".DS_Store")
+    return {f.relative_to(folder).as_posix(): f.stat().st_size for f in kept}

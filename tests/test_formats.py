@@ -1,0 +1,143 @@
+import csv
+import io
+import json
+
+import pytest
+
+from ansptr import InputError
+from ansptr.formats import plain
+from ansptr.formats.read import read_dataset
+
+ROWS = [
+    ("q1", "Who said it?", '"Go," said the pilot;\nshe went.', "the pilot"),
+    ("q2", "Who said it?", "The café's cook said it, twice.", "cook"),
+]
+NAMES = ("id", "question", "context", "answer")
+
+
+def table(delimiter=",", header=NAMES, above=(), between=(), end="\n"):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter, lineterminator=end).writerows(
+        [*above, header, ROWS[0], *between, ROWS[1]]
+    )
+    return text.getvalue()
+
+
+def hugging_face():
+    return [
+        {"id": i, "question": q, "context": c, "answers": {"text": [a], "answer_start": [c.index(a)]}}
+        for i, q, c, a in ROWS
+    ]
+
+
+def squad():
+    qas = [{"id": i, "question": q, "answers": [{"text": a}]} for i, q, _, a in ROWS]
+    return [{"paragraphs": [{"context": row[2], "qas": [qa]} for row, qa in zip(ROWS, qas, strict=True)]}]
+
+
+def label_studio():
+    def annotation(text, context, cancelled):
+        value = {"start": context.index(text), "end": context.index(text) + len(text), "labels": ["Answer"]}
+        return {"was_cancelled": cancelled, "result": [{"type": "labels", "value": value | {"text": text}}]}
+
+    return [
+        {
+            "id": i,
+            "data": {"question": q, "text": c},
+            "annotations": [annotation("said", c, True), annotation(a, c, False)],
+        }
+        for i, q, c, a in ROWS
+    ]
+
+
+SAVED = {
+    "squad": json.dumps({"version": "1.1", "data": squad()}),
+    "squad without a wrapper": json.dumps(squad(), indent=2),
+    "rows": json.dumps(hugging_face()),
+    "rows under data": json.dumps({"data": hugging_face()}),
+    "rows with capitals": json.dumps([dict(zip(map(str.upper, NAMES), row, strict=True)) for row in ROWS]),
+    "lines": "\ufeff" + "\r\n\r\n".join(map(json.dumps, hugging_face())),
+    "label studio": json.dumps(label_studio()),
+    "csv": table(),
+    "tsv": table("\t"),
+    "excel": "\ufeff" + table(";", end="\r\n"),
+    "sep line": "sep=;\n" + table(";"),
+    "header case": table(header=(" ID", "Question ", "CONTEXT", "Answer Text")),
+    "title and blank rows": table(above=[["Our questions, with context"], []], between=[[], [""] * 4]),
+    "header repeated": table(between=[NAMES]),
+}
+
+
+def read(tmp_path, content):
+    path = tmp_path / "questions.data"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_dataset(path)
+
+
+@pytest.mark.parametrize("saved", SAVED)
+def test_every_format_gives_the_same_examples(tmp_path, saved):
+    dataset = read(tmp_path, SAVED[saved])
+    assert [(e.id, e.question, e.context, *(a.text for a in e.answers)) for e in dataset.examples] == ROWS
+    assert not dataset.abstains
+
+
+def test_ids_and_answers_are_optional(tmp_path):
+    examples = read(tmp_path, "question,context\nWhy?,Because.\n\nHow?,So.\n").examples
+    assert [(e.id, e.answers, e.impossible) for e in examples] == [("1", (), False), ("2", (), False)]
+
+
+def test_quotes_in_a_program_written_tsv_are_text(tmp_path):
+    [example] = read(tmp_path, 'question\tcontext\nWho?\t"Go" said he\n').examples
+    assert example.context == '"Go" said he'
+
+
+def test_answers_that_pandas_wrote_into_one_cell(tmp_path):
+    cell = "{'text': array(['b', 'b c'], dtype=object), 'answer_start': array([2, 2], dtype=int32)}"
+    [example] = read(tmp_path, f'question,context,answers\nWhat?,a b c,"{cell}"\n').examples
+    assert example.answers == (("b", 2), ("b c", 2))
+
+
+def test_an_empty_answer_list_is_impossible_only_beside_real_answers(tmp_path):
+    unanswered = {
+        "id": "q3",
+        "question": "Why?",
+        "context": "So.",
+        "answers": {"text": [], "answer_start": []},
+    }
+    assert not read(tmp_path, json.dumps([unanswered])).abstains
+    dataset = read(tmp_path, json.dumps([*hugging_face(), unanswered]))
+    assert dataset.abstains
+    assert [e.impossible for e in dataset.examples] == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "is empty"),
+        (SAVED["squad"][:-20], "cut off"),
+        (SAVED["lines"][:-9], "line 3"),
+        (table()[:50], "cut off"),
+        ("[" * 100_000, "nested too deeply"),
+        ('{"data": []}', "no questions"),
+        ('{"q1": "an answer"}', "no 'question' field"),
+        ('[{"question": "Why?", "context": ["a"]}]', "row 1: the context should be text"),
+        ('{"data": [{"paragraphs": [{"context": "a"}]}]}', r"data\[0\].paragraphs\[0\].qas"),
+        ("ask,body\nWhy?,So.", "no header row names"),
+        ("question,context\nWhy?,So, there.", "row 2 has more cells"),
+        ("question,context,Question\na,b,c", "two columns named 'question'"),
+        (table(between=[ROWS[0]]), "duplicate question ids: q1"),
+        (table().encode("cp1252"), "not UTF-8"),
+    ],
+    ids=lambda value: str(value)[:25],
+)
+def test_a_bad_file_is_named_with_its_cause(tmp_path, content, cause):
+    with pytest.raises(InputError, match=f"questions.data: .*{cause}") as refusal:
+        read(tmp_path, content)
+    assert "\n" not in str(refusal.value)
+
+
+def test_a_huge_file_is_refused_unread(tmp_path):
+    with (tmp_path / "huge.json").open("wb") as file:
+        file.truncate(plain.MAX_FILE_BYTES + 1)
+    with pytest.raises(InputError, match="over the limit"):
+        read_dataset(tmp_path / "huge.json")
