@@ -1,0 +1,1 @@
+"""From tokens to what a network reads: vectors, windows, buckets, padding and masks."""

@@ -1,0 +1,1 @@
+"""Tokens with offsets, and what can be told from a word alone."""

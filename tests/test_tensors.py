@@ -1,0 +1,104 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from conftest import write_squad
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ansptr.builtin import SAMPLE_TRAIN
+from ansptr.tensors.features import MATCH_FEATURES, featurize, pad
+from ansptr.tensors.folder import Tensors
+from ansptr.tensors.holdout import hold_out
+from ansptr.tensors.lexicon import Lexicon
+from ansptr.tensors.midprocess import midprocess
+from ansptr.tensors.vectors import Vectors
+from ansptr.tensors.windows import OVERLAP, WINDOW, windows
+from ansptr.text.corpus import Labelled
+from ansptr.text.preprocess import preprocess
+from ansptr.text.tokens import tokenize
+from ansptr.training.batches import EXCERPT, Batches
+from ansptr.training.recipe import Recipe
+
+
+def prepare(tmp_path, source, **options):
+    preprocess([source], tmp_path / "tokens")
+    midprocess(tmp_path / "tokens", tmp_path / "tensors", **options)
+    return Tensors.load(tmp_path / "tensors")
+
+
+@pytest.fixture
+def long_passages(tmp_path):
+    """The answer `gold` stands at many depths in 1,000 tokens, on window seams too."""
+    rows = [
+        (f"q{at}", "Which?", "x " * at + "gold " * 3 + "y " * (997 - at), "gold gold gold")
+        for at in range(0, 998, 9)
+    ]
+    return prepare(tmp_path, write_squad(tmp_path / "long.json", rows))
+
+
+@given(st.integers(1, 5000))
+def test_windows_give_every_token_one_owner_with_context(length):
+    found = windows(length)
+    assert [i for w in found for i in range(w.own_start, w.own_end)] == list(range(length))
+    for start, end, own_start, own_end in found:
+        assert 0 <= start < end <= min(length, start + WINDOW)
+        assert own_start - start >= (OVERLAP // 2 if start else 0)
+        assert end - own_end >= (OVERLAP // 2 if end < length else 0)
+
+
+def test_no_answer_is_cut_off_and_no_negative_holds_one(long_passages):
+    gold, answered = long_passages.words.index("gold"), 0
+    for bucket in long_passages.buckets:
+        assert (bucket.passage_mask == (bucket.passage != 0)).all()
+        for row, (first, last), negative in zip(bucket.passage, bucket.answer, bucket.negative, strict=True):
+            if negative:
+                assert (row == gold).sum() < 3
+            else:
+                assert row[first : last + 1].tolist() == [gold] * 3
+                answered += 1
+    assert answered + len(long_passages.valid) == 111
+
+
+def test_excerpts_keep_the_answer_and_padding_rows_weigh_nothing(long_passages):
+    batches = Batches(long_passages, replace(Recipe(), batch_size=16, negatives=0.5), has_null=True)
+    gold = long_passages.lexicon.vocabulary.index("gold") + 1
+    for step, draw in enumerate(batches.epoch(0)):
+        shards = batches.build(draw, step, 2, excerpts=True, fixed_shape=True)
+        assert sum(shard["weight"].sum() for shard in shards) == pytest.approx(len(draw.rows) / 16)
+        for shard in shards:
+            assert shard["passage_ranks"].shape == (8, EXCERPT)
+            for ranks, (first, last) in zip(shard["passage_ranks"], shard["answer"], strict=True):
+                assert first == -1 or ranks[first : last + 1].tolist() == [gold] * 3
+
+
+@pytest.mark.parametrize(
+    ("articles", "passages", "unit"), [(30, 60, "articles"), (3, 60, "passages"), (1, 1, "questions")]
+)
+def test_hold_out_takes_whole_units(articles, passages, unit):
+    examples = [Labelled(str(i), str(i % articles), i % passages, i, 0, 0, ["a"]) for i in range(240)]
+    train, valid, held = hold_out(examples)
+    assert (held, len(train), len(valid)) == (unit, 216, 24)
+    field = unit.removesuffix("s")
+    assert not {getattr(e, field) for e in train} & {getattr(e, field) for e in valid}
+
+
+def test_a_word_unseen_in_training_gets_its_vector(tmp_path, glove):
+    lexicon = prepare(tmp_path, SAMPLE_TRAIN, vectors=str(glove)).lexicon
+    assert "cristofori" not in lexicon.vocabulary
+    line = next(line for line in glove.read_text().splitlines() if line.startswith("cristofori "))
+    np.testing.assert_allclose(
+        lexicon.describe(["Cristofori"]).vectors[0], np.array(line.split()[1:], float), atol=2e-3
+    )
+
+
+def test_match_features(tmp_path):
+    tokens = tokenize(["Bees dance . bees dancing . Ants walk", "bees dance"])
+    table = Lexicon(Vectors(tmp_path, "none", 0), []).describe(tokens.words)
+    inputs = featurize(table, pad([tokens.ids_of(0)], 9), pad([tokens.ids_of(1)], 4))
+    exact, lower, stem, unique, overlap = inputs["passage_features"][0, :8, -MATCH_FEATURES:].T.tolist()
+    assert exact == [0, 1, 0, 1, 0, 0, 0, 0]
+    assert lower == [1, 1, 0, 1, 0, 0, 0, 0]
+    assert stem == [1, 1, 0, 1, 1, 0, 0, 0]
+    assert unique == [0.5, 0.5, 0, 0.5, 0.5, 0, 0, 0]
+    assert overlap == [1, 1, 1, 1, 1, 1, 0, 0]

@@ -1,0 +1,93 @@
+import pytest
+from conftest import write_squad
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ansptr.formats.example import Gold
+from ansptr.formats.locate import locate
+from ansptr.text.corpus import Corpus
+from ansptr.text.passages import passage_spans, sentence_around
+from ansptr.text.preprocess import preprocess
+from ansptr.text.tokens import join, tokenize
+
+
+def words_of(text):
+    tokens = tokenize([text])
+    return [tokens.words[i] for i in tokens.ids]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('She didn\'t say "no".', ["She", "did", "n't", "say", '"', "no", '"', "."]),
+        (
+            "the U.S. paid $1,000.50 in 1990–91",
+            ["the", "U.S.", "paid", "$", "1,000.50", "in", "1990", "–", "91"],
+        ),
+        ("Ada’s cafe\u0301\u00a0bar", ["Ada", "’s", "cafe\u0301", "bar"]),
+        ("床前明月 👩‍🚀", ["床", "前", "明", "月", "👩‍🚀"]),
+    ],
+)
+def test_tokens(text, words):
+    assert words_of(text) == words
+
+
+@given(st.lists(st.text(), min_size=1, max_size=4))
+def test_offsets_point_at_the_tokens_and_skip_no_letter(texts):
+    tokens = join([tokenize(texts[:1]), tokenize(texts[1:])])
+    for i, text in enumerate(texts):
+        words = [tokens.words[word] for word in tokens.ids_of(i)]
+        assert words == [text[start:end] for start, end in tokens.spans_of(i)]
+        assert [c for c in "".join(words) if c.isalpha()] == [c for c in text if c.isalpha()]
+
+
+def test_long_text_is_tokenised_as_its_parts_are():
+    assert words_of("It isn't 3.5 km. " * 9000) == words_of("It isn't 3.5 km. ") * 9000
+
+
+@pytest.mark.parametrize(
+    ("context", "answer", "start"),
+    [
+        ("red\r\n\r\n\r\nand red", Gold("red", 10), 13),  # CRLF counted as one
+        ("😀😀 red, red", Gold("red", 10), 8),  # emoji counted as two
+        ("a  red fox", Gold(" red ", 0), 3),
+        ("bored of Red", Gold("red"), 9),
+        ("a red\n  fox", Gold("red fox"), 2),
+        ("The car is red." + " " * 200 + "The door is red.", Gold("red"), 227),
+    ],
+)
+def test_answers_are_located(context, answer, start):
+    assert locate(answer, context, "What colour is the door?")[0] == start
+
+
+def test_preprocess_counts_and_names_its_repairs_and_drops(tmp_path):
+    context = "Production began in the 1990s at Leeds."
+    rows = [("a", "When?", context, "1990"), ("b", "Where?", context, "Leeds"), ("c", "Who?", context, "Bob")]
+    source = write_squad(
+        tmp_path / "in.json", [*rows, ("d", " ", context, "Leeds"), ("e", "Why?", context, None)]
+    )
+    manifest = preprocess([source], tmp_path / "tokens")
+    assert manifest["counts"] == {
+        "read": 5,
+        "kept": 3,
+        "repaired": {"starts or ends inside a token, widened to it": 1},
+        "dropped": {"the answer is not in the context": 1, "the question is empty": 1},
+    }
+    corpus = Corpus.load(tmp_path / "tokens")
+    assert corpus.texts.count(context) == 1
+    assert [(e.id, e.first, e.last) for e in corpus.examples] == [("a", 4, 4), ("b", 6, 6), ("e", -1, -1)]
+
+
+@given(st.lists(st.sampled_from(["word " * 90, "End. ", "\n\n", "\r\n", "x" * 900, "Title"]), max_size=25))
+def test_passages_cover_the_text_and_stay_short(parts):
+    text, covered = "".join(parts), 0
+    for start, end in passage_spans(text):
+        assert start <= covered < end <= start + 1600
+        covered = end
+    assert covered == len(text)
+
+
+def test_sentence_around_an_answer():
+    text = "It rained. Dr. J. Snow mapped the wells in 1854. Then it stopped."
+    start, end = sentence_around(text, text.index("1854"), text.index("1854") + 4)
+    assert text[start:end].strip() == "Dr. J. Snow mapped the wells in 1854."
