@@ -1,0 +1,1 @@
+"""Keras layers and models, written in `keras.ops`. Sequences inside are (time, batch, width)."""

@@ -1,0 +1,65 @@
+"""`fast-match`: BiLSTMs between rounds of attention that have no recurrence in them."""
+
+from keras import layers, ops
+
+from ansptr.models.architecture import Architecture
+from ansptr.models.attend import Attend, normalize
+from ansptr.models.dropout import Dropout
+from ansptr.models.lstm import Lstm
+from ansptr.models.ops import Tensor, mask_bias, step_mask, swap, weighted_sum
+from ansptr.models.span_model import SpanModel
+
+_ROUNDS = 3
+
+
+class FastMatch(SpanModel):
+    def __init__(self, architecture: Architecture) -> None:
+        super().__init__(architecture)
+        hidden, width = architecture.hidden, 2 * architecture.hidden
+        self.project_words = layers.Dense(width, name="project_words")
+        self.project_features = layers.Dense(width, use_bias=False, name="project_features")
+        self.attend = [Attend(name=f"attend_{i}") for i in range(_ROUNDS)]
+        self.read = [Lstm(hidden, name=f"read_{i}") for i in range(_ROUNDS)]
+        self.read_question = Lstm(hidden, name="read_question")
+        self.pool_question = layers.Dense(1, use_bias=False, name="pool_question")
+        self.gist = layers.Dense(width, name="gist")
+        self.start_query = layers.Dense(width, name="start_query")
+        self.end_query = layers.Dense(width, name="end_query")
+
+    def call(self, inputs: dict[str, Tensor], seed: Tensor | None = None) -> dict[str, Tensor]:
+        drop = Dropout(self.architecture.dropout, seed)
+        sides = ("passage", "question")
+        passage, question = (self._embed(inputs, side, drop) for side in sides)  # (time, batch, width)
+        passage_real, question_real = (step_mask(inputs[f"{side}_mask"]) for side in sides)
+        passage_bias, question_bias = (mask_bias(inputs[f"{side}_mask"]) for side in sides)
+
+        def read(lstm: Lstm, states: Tensor, real: Tensor) -> Tensor:
+            # An LSTM's outputs are small beside normalised states.
+            return 0.5 * states + 2 * lstm(drop(states), real, training=drop.training)
+
+        # The first round compares words; the later ones compare them in context.
+        passage, attention = self.attend[0](passage, question, question_bias)
+        passage = read(self.read[0], passage, passage_real)
+        question = normalize(read(self.read[0], normalize(question), question_real))
+        question = normalize(read(self.read_question, question, question_real))
+        pooling = ops.softmax(ops.squeeze(self.pool_question(swap(question)), -1) + question_bias)
+        summary = weighted_sum(pooling, swap(question))  # (batch, width)
+        gist = self.gist(summary)
+        for attend, lstm in zip(self.attend[1:], self.read[1:], strict=True):
+            passage, this_round = attend(passage, question, question_bias, gist)
+            passage = read(lstm, passage, passage_real)
+            attention += this_round
+
+        passage = swap(drop(passage))  # (batch, passage, width)
+        start = _point(passage, self.start_query(summary)) + passage_bias
+        at_start = weighted_sum(ops.softmax(start), passage)
+        end = _point(passage, self.end_query(ops.concatenate([summary, at_start], -1))) + passage_bias
+        return {"start_logits": start, "end_logits": end, "attention": attention / _ROUNDS}
+
+    def _embed(self, inputs: dict[str, Tensor], side: str, drop: Dropout) -> Tensor:
+        words = self.project_words(drop(self.word_vectors(inputs, side)))
+        return words + self.project_features(3 * swap(inputs[f"{side}_features"]))
+
+
+def _point(passage: Tensor, query: Tensor) -> Tensor:
+    return ops.sum(passage * ops.expand_dims(query * query.shape[-1] ** -0.5, 1), -1)

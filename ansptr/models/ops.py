@@ -1,0 +1,62 @@
+"""Small operations that several layers share."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import keras
+from keras import ops
+
+Tensor = Any
+Step = Callable[[list[Tensor], list[Tensor]], tuple[list[Tensor], list[Tensor]]]
+
+MASKED = -1e9
+
+
+def swap(x: Tensor) -> Tensor:
+    """Between (batch, time, ...) and (time, batch, ...)."""
+    return ops.transpose(x, (1, 0, *range(2, len(x.shape))))
+
+
+def mask_bias(mask: Tensor) -> Tensor:
+    """Added before a softmax, it leaves no weight on the padding."""
+    return ops.where(mask, 0.0, MASKED)
+
+
+def step_mask(mask: Tensor) -> Tensor:
+    """A (batch, time) mask as (time, batch, 1) floats."""
+    return ops.expand_dims(ops.cast(swap(mask), "float32"), -1)
+
+
+def weighted_sum(weights: Tensor, values: Tensor) -> Tensor:
+    """(batch, time) and (batch, time, width) to (batch, width)."""
+    return ops.squeeze(ops.matmul(ops.expand_dims(weights, 1), values), 1)
+
+
+def scan(
+    step: Step, state: list[Tensor], inputs: Sequence[Tensor], reverse: bool
+) -> tuple[list[Tensor], list[Tensor]]:
+    """`ops.scan`, whose TensorFlow form can only emit values shaped like its state."""
+    if keras.backend.backend() != "tensorflow":
+        final, emitted = ops.scan(step, state, list(inputs), reverse=reverse)
+        return final, emitted
+
+    import tensorflow as tf
+
+    length = tf.shape(inputs[0])[0]
+    # One step outside the loop gives the outputs' shapes. A graph prunes it, as nothing uses it.
+    _, samples = step(state, [x[0] for x in inputs])
+    arrays = [tf.TensorArray(y.dtype, length, element_shape=y.shape) for y in samples]
+
+    def body(count: Tensor, state: list[Tensor], arrays: list[Any]) -> tuple[Any, ...]:
+        time = length - 1 - count if reverse else count
+        state, outputs = step(state, [tf.gather(x, time) for x in inputs])
+        return count + 1, state, [a.write(time, y) for a, y in zip(arrays, outputs, strict=True)]
+
+    _, state, arrays = tf.while_loop(
+        lambda count, *_: count < length,
+        body,
+        (0, state, arrays),
+        parallel_iterations=1,
+        maximum_iterations=length,
+    )
+    return state, [array.stack() for array in arrays]
