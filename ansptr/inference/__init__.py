@@ -1,0 +1,1 @@
+"""Answer questions from an exported model, with no model or training code."""
