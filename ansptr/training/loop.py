@@ -1,0 +1,155 @@
+"""The one training loop."""
+
+import math
+import signal
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+import keras
+
+from ansptr.errors import InputError
+from ansptr.progress import log, progress_bar
+from ansptr.storage import Array, Json
+from ansptr.training.batches import Batches
+from ansptr.training.checkpoint import Checkpoint, RunState
+from ansptr.training.step import Stepper, worth_compiling
+
+_WARM_UP_STEPS = 100
+_HOLD = 0.3  # share of the run before the learning rate starts its straight fall to zero
+_VALIDATIONS = (0.25, 0.5, 0.75, 0.9, 1.0)  # shares of the run
+_CHECKPOINT_SECONDS = 10.0
+_CHECKPOINT_COST = 0.02
+_BAR_TICKS = 1000
+
+
+class Loop:
+    def __init__(
+        self, model: keras.Model, batches: Batches, checkpoint: Checkpoint, validate: Callable[[], Json]
+    ) -> None:
+        self.model = model
+        self.batches = batches
+        self.recipe = batches.recipe
+        self.checkpoint = checkpoint
+        self.validate = validate
+        self.steps_per_epoch = len(batches.epoch(0))
+        # With only a time budget, a few epochs is a fair guess.
+        self.expected_epochs = self.recipe.epochs or 3
+        long_run = worth_compiling(self.steps_per_epoch * self.expected_epochs)
+        self.stepper = Stepper(model, self.recipe, compile_update=long_run)
+        self.variables = [*model.weights, *self.stepper.optimizer.variables]
+        self.state = RunState()
+        self.best: list[Array] = []
+
+    def resume(self, state: RunState, values: list[Array], best: list[Array]) -> None:
+        self.state, self.best = state, best
+        for variable, value in zip(self.variables, values, strict=True):
+            variable.assign(value)
+        log.info("Resuming from step %d, %.0f%% done", state.step, 100 * self.progress())
+
+    def progress(self) -> float:
+        """The share of the budget that is spent: of the epochs or the minutes, whichever is more."""
+        epochs, minutes = self.recipe.epochs or math.inf, self.recipe.minutes or math.inf
+        by_time = self.state.seconds / (60 * minutes)
+        return min(1.0, max(self.state.step / (epochs * self.steps_per_epoch), by_time))
+
+    def run(self) -> None:
+        """Train to the end of the budget, and leave the best weights in the model."""
+        state = self.state
+        began = time.monotonic() - state.seconds
+        next_checkpoint = time.monotonic() + _CHECKPOINT_SECONDS
+        steps = self._steps()
+        with _deferred_stop() as stops, progress_bar("Training", _BAR_TICKS) as advance:
+            shown = 0
+            while self.progress() < 1:
+                before = self.progress()
+                if not math.isfinite(next(steps)):
+                    self._give_up()
+                    break
+                state.seconds = time.monotonic() - began
+                if any(before < share <= self.progress() for share in _VALIDATIONS[:-1]):
+                    self.keep_if_best()
+                if stops or time.monotonic() > next_checkpoint:
+                    next_checkpoint = self._save()
+                if stops:
+                    log.info("Stopped at step %d. The same command goes on from there.", state.step)
+                    raise SystemExit(128 + stops[0])
+                if ticks := int(self.progress() * _BAR_TICKS) - shown:
+                    advance(ticks)
+                    shown += ticks
+            else:
+                if not state.history or state.history[-1]["step"] < state.step:
+                    self.keep_if_best()
+        self._save()
+        self.model.set_weights(self.best)
+
+    def keep_if_best(self) -> None:
+        state = self.state
+        seen = state.examples - (state.history[-1]["examples"] if state.history else 0)
+        entry = {
+            "step": state.step,
+            "epoch": state.step / self.steps_per_epoch,
+            "examples": state.examples,
+            "seconds": state.seconds,
+            "loss": state.recent_loss / seen if seen else None,
+        } | self.validate()
+        state.history.append(entry)
+        state.recent_loss = 0.0
+        if self.best_entry() is entry:
+            self.best = self.model.get_weights()
+        line = f"Epoch {entry['epoch']:.2f}: validation EM {entry['exact_match']:.1f}, F1 {entry['f1']:.1f}"
+        if seen:
+            left = timedelta(seconds=round(state.seconds * (1 / self.progress() - 1)))
+            line += (
+                f"; loss {entry['loss']:.3f}, {state.examples / state.seconds:.0f} examples/s, {left} left"
+            )
+        log.info(line)
+
+    def best_entry(self) -> Json:
+        """Of equal scores the later, which has had more training."""
+        return max(reversed(self.state.history), key=lambda entry: entry["f1"])
+
+    def _steps(self) -> Iterator[float]:
+        """Take a step and yield its loss, for ever."""
+        state, recipe = self.state, self.recipe
+        warm_up = min(_WARM_UP_STEPS, self.steps_per_epoch * self.expected_epochs / 10)
+        while True:
+            epoch, done = divmod(state.step, self.steps_per_epoch)
+            for draw in self.batches.epoch(epoch)[done:]:
+                progress = self.progress()
+                rate = recipe.learning_rate * min(1, (state.step + 1) / warm_up, (1 - progress) / (1 - _HOLD))
+                compiled = worth_compiling(draw.repeats * self.expected_epochs)
+                excerpts = progress < recipe.excerpts
+                shards = self.batches.build(draw, state.step, self.stepper.shards, excerpts, compiled)
+                loss = self.stepper(shards, rate, compiled)
+                state.step += 1
+                state.examples += len(draw.rows)
+                state.recent_loss += loss * recipe.batch_size
+                yield loss
+
+    def _save(self) -> float:
+        """Write a checkpoint, and return when the next is due."""
+        began = time.monotonic()
+        self.checkpoint.save(self.state, self.variables, self.best)
+        return began + max(_CHECKPOINT_SECONDS, (time.monotonic() - began) / _CHECKPOINT_COST)
+
+    def _give_up(self) -> None:
+        cause = f"the loss is not a number at step {self.state.step}; try a lower --learning-rate"
+        if not self.best:
+            self.checkpoint.path.unlink(missing_ok=True)
+            raise InputError(cause)
+        log.warning("Stopping with the best weights so far: %s", cause)
+
+
+@contextmanager
+def _deferred_stop() -> Iterator[list[int]]:
+    """Collect SIGTERM and Ctrl-C, so that the loop stops between steps, after a checkpoint."""
+    received: list[int] = []
+    numbers = (signal.SIGTERM, signal.SIGINT)
+    handlers = [signal.signal(n, lambda number, _: received.append(number)) for n in numbers]
+    try:
+        yield received
+    finally:
+        for number, handler in zip(numbers, handlers, strict=True):
+            signal.signal(number, handler)
