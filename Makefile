@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+# `make squad` downloads SQuAD and GloVe into DATA unless it finds them there.
+DATA ?= data
+MODEL ?= saved_models/squad
+OPTIONS ?= --minutes 60
+
+.PHONY: run test lint squad
+
+run: .venv/installed
+	$(BIN)/ansptr run
+
+test: lint
+	$(BIN)/pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+squad: .venv/installed
+	PATH="$(CURDIR)/$(BIN):$$PATH" sh scripts/squad.sh "$(DATA)" "$(MODEL)" $(OPTIONS)
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@

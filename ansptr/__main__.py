@@ -1,0 +1,3 @@
+from ansptr.cli.main import main
+
+main()

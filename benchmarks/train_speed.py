@@ -1,0 +1,93 @@
+"""Training speed of match-lstm-paper beside plain PyTorch, on the same examples.
+
+python benchmarks/train_speed.py TENSORS
+"""
+
+import json
+import time
+from argparse import ArgumentParser
+from pathlib import Path
+
+import numpy as np
+from measure import measure
+
+from ansptr.runtime import start_tensorflow
+from ansptr.tensors.features import featurize, pad
+from ansptr.training.batches import Batches, Draw
+from ansptr.training.plan import Plan, plan_run
+
+
+def time_ansptr(plan: Plan, batches: Batches, draws: list[Draw]) -> dict[str, float]:
+    start_tensorflow()
+    from ansptr.models.catalog import build_model
+    from ansptr.training.step import Stepper, worth_compiling
+
+    stepper = Stepper(build_model(plan.architecture), plan.recipe, compile_update=True)
+
+    def seconds_for(some: list[Draw]) -> float:
+        began = time.perf_counter()
+        for step, draw in enumerate(some):
+            compiled = worth_compiling(draw.repeats)
+            stepper(batches.build(draw, step, stepper.shards, False, compiled), 0.002, compiled)
+        return time.perf_counter() - began
+
+    warm_up = seconds_for(list({draw.bucket: draw for draw in draws}.values()))
+    return {"warm_up": warm_up, "seconds": seconds_for(draws)}
+
+
+def time_pytorch(plan: Plan, batches: Batches, draws: list[Draw]) -> dict[str, float]:
+    import torch
+    from torch_match_lstm import MatchLstm
+
+    torch.set_flush_denormal(True)  # as TensorFlow does
+    rows = [
+        (b.passage[row][b.passage_mask[row]], b.question[row][b.question_mask[row]], b.answer[row])
+        for draw in draws
+        for b in [plan.tensors.buckets[draw.bucket]]
+        for row in draw.rows
+    ]
+    rows.sort(key=lambda row: len(row[0]))
+    architecture, size = plan.architecture, plan.recipe.batch_size
+    model = MatchLstm(architecture.vector_dimension, architecture.hidden, architecture.dropout)
+    optimizer = torch.optim.Adamax(model.parameters(), 0.002)
+
+    def seconds_for(count: int) -> float:
+        began = time.perf_counter()
+        for first in range(0, count, size):
+            passages, questions, answers = zip(*rows[first : first + size], strict=True)
+            batch = featurize(batches.table, pad(passages), pad(questions)) | {"answer": np.stack(answers)}
+            optimizer.zero_grad()
+            model({name: torch.from_numpy(values) for name, values in batch.items()}).backward()
+            torch.nn.utils.clip_grad_norm_(model.parameters(), 5.0)
+            optimizer.step()
+        return time.perf_counter() - began
+
+    return {"warm_up": seconds_for(2 * size), "seconds": seconds_for(len(rows))}
+
+
+def main() -> None:
+    sides = {"ansptr": time_ansptr, "pytorch": time_pytorch}
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("tensors", type=Path)
+    parser.add_argument("--batches", type=int, default=40)
+    parser.add_argument("--only", choices=sides, help="time one side, in this process")
+    arguments = parser.parse_args()
+    if arguments.only:
+        plan = plan_run(arguments.tensors, Path(), "match-lstm-paper", None, {})
+        batches = Batches(plan.tensors, plan.recipe, has_null=False)
+        draws = batches.epoch(0)[: arguments.batches]
+        timed = sides[arguments.only](plan, batches, draws)
+        print(json.dumps(timed | {"rate": sum(len(draw.rows) for draw in draws) / timed["seconds"]}))
+        return
+    rates = {}
+    for side in sides:
+        timed = json.loads(
+            measure(__file__, arguments.tensors, "--batches", arguments.batches, "--only", side).output
+        )
+        rates[side] = timed["rate"]
+        print(f"{side}: {timed['rate']:.1f} examples/s, after {timed['warm_up']:.0f} s of warm-up")
+    print(f"ratio: {rates['ansptr'] / rates['pytorch']:.2f}")
+
+
+if __name__ == "__main__":
+    main()
