@@ -100,6 +100,8 @@ def new_folder(path: Path, kind: str, manifest: Json) -> Iterator[Path]:
             path.rename(scratch / "old")
         draft.rename(path)
     finally:
+        if not path.exists() and (scratch / "old").exists():
+            (scratch / "old").rename(path)
         shutil.rmtree(scratch)
 
 

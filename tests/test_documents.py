@@ -101,6 +101,7 @@ def test_a_batch_gives_what_single_questions_give(folder, starter):
     documents = Documents.load(folder, reader=starter)
     questions = [example.question for example in read_dataset(SAMPLE_TRAIN).examples[::12]]
     together = [(found.source, found.start) for (found,) in documents.ask_batch(questions)]
+    assert documents.ask_batch(["", questions[0]])[0] == []
     assert together == [(found.source, found.start) for (found,) in map(documents.ask, questions)]
 
 

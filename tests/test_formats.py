@@ -57,6 +57,7 @@ SAVED = {
     "rows under data": json.dumps({"data": hugging_face()}),
     "rows with capitals": json.dumps([dict(zip(map(str.upper, NAMES), row, strict=True)) for row in ROWS]),
     "lines": "\ufeff" + "\r\n\r\n".join(map(json.dumps, hugging_face())),
+    "lines ending in CR": "\r".join(map(json.dumps, hugging_face())),
     "label studio": json.dumps(label_studio()),
     "csv": table(),
     "tsv": table("\t"),
@@ -64,6 +65,7 @@ SAVED = {
     "sep line": "sep=;\n" + table(";"),
     "header case": table(header=(" ID", "Question ", "CONTEXT", "Answer Text")),
     "title and blank rows": table(above=[["Our questions, with context"], []], between=[[], [""] * 4]),
+    "unfilled rows": table() + "q3,,,\nChecked in May\n",
     "header repeated": table(between=[NAMES]),
 }
 
@@ -116,7 +118,7 @@ def test_an_empty_answer_list_is_impossible_only_beside_real_answers(tmp_path):
         ("", "is empty"),
         (SAVED["squad"][:-20], "cut off"),
         (SAVED["lines"][:-9], "line 3"),
-        (table()[:50], "cut off"),
+        (table()[:55], "cut off"),
         ("[" * 100_000, "nested too deeply"),
         ('{"data": []}', "no questions"),
         ('{"q1": "an answer"}', "no 'question' field"),

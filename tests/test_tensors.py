@@ -51,13 +51,28 @@ def test_no_answer_is_cut_off_and_no_negative_holds_one(long_passages):
     gold, answered = long_passages.words.index("gold"), 0
     for bucket in long_passages.buckets:
         assert (bucket.passage_mask == (bucket.passage != 0)).all()
-        for row, (first, last), negative in zip(bucket.passage, bucket.answer, bucket.negative, strict=True):
-            if negative:
+        for row, (first, last) in zip(bucket.passage, bucket.answer, strict=True):
+            if first == -1:
                 assert (row == gold).sum() < 3
             else:
                 assert row[first : last + 1].tolist() == [gold] * 3
                 answered += 1
     assert answered + len(long_passages.valid) == 111
+    assert sum((~bucket.negative).sum() for bucket in long_passages.buckets) > 1.4 * answered
+
+
+def test_a_question_that_many_passages_answer_gets_no_negatives(tmp_path):
+    def negatives(question):
+        rows = [
+            (f"q{n}", question.format(n), f"Invoice {n} is due on day {n + 50}.", f"{n + 50}")
+            for n in range(30)
+        ]
+        return sum(
+            b.negative.sum() for b in prepare(tmp_path, write_squad(tmp_path / "in.json", rows)).buckets
+        )
+
+    assert negatives("When is it due?") == 0
+    assert negatives("When is invoice {} due?") == 27
 
 
 def test_excerpts_keep_the_answer_and_padding_rows_weigh_nothing(long_passages):

@@ -1,5 +1,6 @@
 """Answer a question from files, folders or standard input."""
 
+import io
 import json
 import re
 import sys
@@ -48,6 +49,8 @@ def run(arguments: Namespace) -> None:
         raise InputError("the question is empty")
     if arguments.interactive and "-" in paths:
         raise InputError("standard input cannot hold both the questions and the text")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # the terminal may lack a document's letters
     documents = _load(paths or ["-"])
     documents.reader = load_reader(arguments.model)
     if not arguments.interactive:

@@ -64,29 +64,41 @@ class Documents:
 
     def ask(self, question: str, top_k: int = 1, *, passages: int = PASSAGES) -> list[Finding]:
         """The best answers in the `passages` passages that match the question best."""
-        return self.ask_batch([question], top_k, passages=passages)[0]
+        [(findings, problem)] = self._search([question], top_k, passages)
+        if problem:
+            raise InputError(problem)
+        return findings
 
     def ask_batch(
         self, questions: Sequence[str], top_k: int = 1, *, passages: int = PASSAGES
     ) -> list[list[Finding]]:
-        self.reader = self.reader or Reader.load()
-        retrieved = [self.retrieve(question, max(passages, top_k)) for question in questions]
-        pairs = ((q, p.text) for q, found in zip(questions, retrieved, strict=True) for p, _ in found)
-        results = self.reader.stream(pairs, top_k)
-        findings = []
-        for found in retrieved:
-            read = list(zip(found, results, strict=False))
-            if problem := all(answers.problem for _, answers in read) and read[0][1].problem:
-                raise InputError(problem)
-            ranked = [(a.score * prior, passage, a) for (passage, prior), answers in read for a in answers]
-            findings.append(list(islice(_distinct(sorted(ranked, key=lambda r: -r[0])), top_k)))
-        return findings
+        """`ask` for each question. One that cannot be read is logged, and gets an empty list."""
+        results = list(self._search(questions, top_k, passages))
+        for position, (_, problem) in enumerate(results):
+            if problem:
+                log.warning("Question %d has no answer: %s", position, problem)
+        return [findings for findings, _ in results]
 
     def retrieve(self, question: str, count: int = PASSAGES) -> list[tuple[Passage, float]]:
         """The best passages, each with the factor that its answers' scores are multiplied by."""
         positions, scores = self._index.search(question, count)
         priors = (math.exp(_BM25_WEIGHT * (score - scores[0])) for score in scores)
         return [(self.passages[i], prior) for i, prior in zip(positions, priors, strict=True)]
+
+    def _search(
+        self, questions: Sequence[str], top_k: int, passages: int
+    ) -> Iterator[tuple[list[Finding], str | None]]:
+        if passages < 1:
+            raise InputError(f"passages must be at least 1, not {passages}")
+        self.reader = self.reader or Reader.load()
+        retrieved = [self.retrieve(question, passages) for question in questions]
+        pairs = ((q, p.text) for q, found in zip(questions, retrieved, strict=True) for p, _ in found)
+        results = self.reader.stream(pairs, top_k)
+        for found in retrieved:
+            read = [(passage, prior, next(results)) for passage, prior in found]
+            ranked = [(a.score * prior, passage, a) for passage, prior, answers in read for a in answers]
+            ranked.sort(key=lambda entry: -entry[0])
+            yield list(islice(_distinct(ranked), top_k)), None if ranked else read[0][2].problem
 
 
 def _distinct(ranked: list[tuple[float, Passage, Answer]]) -> Iterator[Finding]:

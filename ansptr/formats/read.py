@@ -39,6 +39,7 @@ def _records(text: str, file_format: str | None) -> tuple[Iterable[Record], bool
         raise InputError("is empty")
     if file_format == "csv" or not (file_format or re.match(r"\s*(\{|\[\s*([\[\]{]|$))", text)):
         return table_records(text), False
+    text = text.replace("\r", "\n") if "\n" not in text else text
     if file_format == "jsonl" or (not file_format and is_json_lines(text)):
         return line_records(text), False
     document = parse_json(text)

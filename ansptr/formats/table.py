@@ -14,6 +14,7 @@ from ansptr.formats.records import ALIASES, Record, field_name
 _DELIMITERS = ",\t;|"
 _ROWS_ABOVE_HEADER = 50
 _NUMPY_ARRAY = re.compile(r"array\((\[.*?\])(?:,\s*dtype=\w+)?\)", re.DOTALL)
+_CONTENT = {*ALIASES["question"], *ALIASES["context"], *ALIASES["answer"]}
 _KNOWN = {name for names in ALIASES.values() for name in names}
 
 
@@ -23,14 +24,15 @@ def table_records(text: str) -> Iterator[Record]:
     repeated = [name for name in _KNOWN if header.count(name) > 1]
     if repeated:
         raise InputError(f"has two columns named {repeated[0]!r}; rename one")
-    width = max(i for i, name in enumerate(header, start=1) if name)
     for number, row in enumerate(_rows(text, delimiter), start=1):
-        if number <= header_row or not "".join(row).strip() or _names(row) == header:
+        if number <= header_row or _names(row) == header:
             continue
-        if any(cell.strip() for cell in row[max(width, len(header)) :]):
+        if any(cell.strip() for cell in row[len(header) :]):
             fix = f"put quotes around text that holds {delimiter!r}"
             raise InputError(f"row {number} has more cells than the header; {fix}")
         cells: dict[str, Any] = dict.fromkeys(header, "") | dict(zip(header, row, strict=False))
+        if not any(cells[name].strip() for name in cells.keys() & _CONTENT):
+            continue  # a numbered row that was never filled in, or a note under the table
         for name in cells.keys() & ALIASES["answer"]:
             cells[name] = _unpack(cells[name], name)
         yield Record(f"row {number}", cells)

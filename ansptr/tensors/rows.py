@@ -1,7 +1,7 @@
 """Turn examples into training rows: windows with the answer, and negatives without it."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -22,6 +22,7 @@ def training_rows(corpus: Corpus, examples: list[Labelled]) -> Iterator[Row]:
     by_article: dict[str, list[int]] = defaultdict(list)
     for example in examples:
         by_article[example.article].append(example.passage)
+    answered_in = Counter(q for q, _ in {(e.question, e.passage) for e in examples if e.first != NO_ANSWER})
 
     for example in examples:
         passage, question = map(corpus.tokens.ids_of, (example.passage, example.question))
@@ -31,6 +32,14 @@ def training_rows(corpus: Corpus, examples: list[Labelled]) -> Iterator[Row]:
             continue
         start, end = _window_around(example, len(passage))
         yield Row(passage[start:end], question, example.first - start, example.last - start, False)
+        # A long passage's other windows compete with this one in prediction, so every epoch sees one.
+        if len(passage) > WINDOW:
+            other = _window_without_answer(corpus, example.passage, example, chance)
+            if other is not None:
+                yield Row(other, question, NO_ANSWER, NO_ANSWER, False)
+        # A question put to many passages, such as "What is the date?", may have an answer in any.
+        if answered_in[example.question] > 1:
+            continue
         near = chance.random() < _FROM_SAME_ARTICLE
         for attempt in range(_TRIES):
             pool = by_article[example.article] if near and attempt < _TRIES - 1 else passages
