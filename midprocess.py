@@ -9,4 +9,4 @@ Tensors hold ids; the vectors are stored once, in a table. With no arguments it 
 from ansptr.cli import midprocess, shell
 
 if __name__ == "__main__":
-    shell.run_script(midprocess)
+    shell.run_command(midprocess)

@@ -8,4 +8,4 @@ Prints one model's layers and weights. The layers are in ansptr/models, with the
 from ansptr.cli import model, shell
 
 if __name__ == "__main__":
-    shell.run_script(model)
+    shell.run_command(model)

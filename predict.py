@@ -9,4 +9,4 @@ starter answers. With no arguments, saved_models/sample answers the sample's tes
 from ansptr.cli import predict, shell
 
 if __name__ == "__main__":
-    shell.run_script(predict)
+    shell.run_command(predict)

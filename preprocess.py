@@ -9,4 +9,4 @@ each answer's first and last token. With no arguments it reads the sample.
 from ansptr.cli import preprocess, shell
 
 if __name__ == "__main__":
-    shell.run_script(preprocess)
+    shell.run_command(preprocess)

@@ -9,4 +9,4 @@ With no arguments it trains match-lstm on the sample, into saved_models/sample.
 from ansptr.cli import shell, train
 
 if __name__ == "__main__":
-    shell.run_script(train)
+    shell.run_command(train)

@@ -60,7 +60,7 @@ def test_json_has_offsets_into_the_file_and_skipped_files_are_named(ansptr, fold
     (folder / "broken.pdf").write_bytes(b"%PDF-1.4 cut")
     (folder / "old.txt").write_bytes("café".encode("cp1252"))
     (folder / "blank.md").write_text("\n")
-    outcome = ansptr("ask", "When was the boiler installed?", "docs", "docs/notes.MD", "--json", "--top-k", 3)
+    outcome = ansptr("ask", "When was the boiler installed?", "--json", "docs", "--top-k", 3, "docs/notes.MD")
     best, second, _ = outcome.json
     assert best["text"] == NOTES[best["start"] : best["end"]] == "1998"
     assert best["score"] > 0.5 > second["score"]

@@ -104,6 +104,7 @@ def test_help_does_not_import_tensorflow():
         ("train tensors tokens --overwrite", "tokens: exists and is not a model folder"),
         ("train tensors new --init starter", "rerun midprocess with --init"),
         ("train tensors new --init model --hidden 9", "its hidden is 64, not 9"),
+        ("train tensors --model fast-match new --no-bidirectional", "are match-lstm's"),
         ("train tensors new --epochs 0", "must be at least 1"),
         ("run train.json --out model", "model: holds a finished model"),
         ("run train.json --test cut.json", "cut.json: not valid JSON"),

@@ -106,7 +106,7 @@ def test_scores_compare_across_passages(starter):
 
 
 def test_one_bad_pair_does_not_spoil_a_batch(starter, caplog):
-    pairs = [("", FACT), (QUESTION, FACT), (QUESTION, " \n"), ("why " * 600, FACT), (QUESTION, None)]
+    pairs = [("", FACT), (QUESTION, FACT), (QUESTION, " \n"), ("why " * 600, FACT), (QUESTION, np.nan)]
     found = starter.answer_batch(pairs)
     assert [[answer.text for answer in answers] for answers in found] == [[], ["1889"], [], [], []]
     assert [answers.problem for answers in found[:3]] == [

@@ -37,7 +37,7 @@ from pathlib import Path
 from ansptr.cli import predict, shell
 
 if __name__ == "__main__":
-    shell.run_script(predict, model=Path(__file__).resolve().parent / "model")
+    shell.run_command(predict, model=Path(__file__).resolve().parent / "model")
 '''
 
 

@@ -1,19 +1,23 @@
 """The `ansptr` command."""
 
+import sys
+
 from ansptr import __version__
 from ansptr.cli import ask, bundle, download, evaluate, midprocess, model, predict, preprocess, run, train
-from ansptr.cli.shell import Parser, execute
+from ansptr.cli.shell import Parser, run_command
 
-_COMMANDS = (ask, run, preprocess, midprocess, model, train, predict, evaluate, bundle, download)
+_COMMANDS = {
+    command.__name__.rpartition(".")[2]: command
+    for command in (ask, run, preprocess, midprocess, model, train, predict, evaluate, bundle, download)
+}
 
 
 def main() -> None:
     parser = Parser(prog="ansptr", description="Exact answers out of your own text.")
     parser.add_argument("--version", action="version", version=__version__)
-    commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for command in _COMMANDS:
-        name = command.__name__.rpartition(".")[2]
-        subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
-        command.add_arguments(subparser)
-        subparser.set_defaults(command=command)
-    execute(parser)
+    listing = parser.add_subparsers(dest="name", metavar="COMMAND", required=True)
+    for name, command in _COMMANDS.items():
+        listing.add_parser(name, help=command.__doc__)
+    # Each command parses its own arguments, as a subparser cannot mix options among paths.
+    name = parser.parse_args(sys.argv[1:2]).name
+    run_command(_COMMANDS[name], sys.argv[2:], f"ansptr {name}")

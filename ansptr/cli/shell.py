@@ -26,21 +26,19 @@ class Parser(ArgumentParser):
         self.exit(2, f"{self.prog}: {message} (see --help)\n")
 
 
-def run_script(command: ModuleType, **defaults: object) -> None:
-    """Run one command as a script of its own."""
-    parser = Parser(description=command.__doc__)
+def run_command(
+    command: ModuleType, words: list[str] | None = None, name: str | None = None, **defaults: object
+) -> None:
+    """Run a module that has `add_arguments` and `run`; by default on this script's own arguments."""
+    parser = Parser(prog=name, description=command.__doc__)
     command.add_arguments(parser)
-    parser.set_defaults(command=command, **defaults)
-    execute(parser)
-
-
-def execute(parser: ArgumentParser) -> None:
-    arguments = parser.parse_args()
+    parser.set_defaults(**defaults)
+    arguments = parser.parse_intermixed_args(words)
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     log.propagate = False
     try:
-        arguments.command.run(arguments)
+        command.run(arguments)
     except InputError as error:
         sys.exit(f"error: {error}")
     except OSError as error:

@@ -35,7 +35,7 @@ class Index:
             list(filter(None, map(terms.__getitem__, _WORD.findall(p)))) or [_NO_TERM] for p in passages
         ]
         self._numbers = terms.numbers
-        self._bm25 = bm25s.BM25(k1=0.9, b=0.6)
+        self._bm25 = bm25s.BM25(k1=0.6, b=0.6)
         self._bm25.index((corpus, self._numbers), show_progress=False)
 
     def search(self, question: str, count: int) -> tuple[Array, Array]:

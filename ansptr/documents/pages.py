@@ -13,11 +13,6 @@ from ansptr.errors import InputError
 from ansptr.formats.plain import decode, read_bytes
 
 _LINE_END = re.compile(r"\r\n?|\n")
-_UNSEEN = frozenset({"script", "style", "template", "noscript", "svg", "nav"})
-_BLOCKS = re.compile(
-    r"p|div|h[1-6]|li|d[dt]|tr|[ou]l|table|caption|figcaption|pre|blockquote|title|hr|section|article"
-    r"|header|footer|main|aside|summary"
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,35 +76,10 @@ def _plain(source: str, content: bytes) -> list[Page]:
 
 
 def _html(source: str, content: bytes) -> list[Page]:
-    from bs4 import BeautifulSoup, Comment, Tag
-    from bs4.element import PreformattedString
+    from ansptr.documents.html_text import html_text
 
-    parts: list[str] = []
-    anchors, offset, line = [(0, 1)], 0, 1
-    # Iterative, as real pages nest deeper than Python recurses. A plain `str` closes a block.
-    stack: list[object] = [BeautifulSoup(content, "html.parser")]
-    while stack:
-        node, text = stack.pop(), ""
-        if isinstance(node, Tag):
-            line = node.sourceline or line
-            if node.name not in _UNSEEN:
-                block = "\n\n" if _BLOCKS.fullmatch(node.name) else ""
-                text = block or (" " if node.name in ("br", "td", "th") else "")
-                stack += [block, *reversed(node.contents)]
-        elif type(node) is str:
-            text = node
-        elif isinstance(node, Comment):
-            line += node.count("\n")
-        elif not isinstance(node, PreformattedString):
-            for i, row in enumerate(str(node).split("\n")):
-                line += i > 0
-                anchors.append((offset + len(text), line))
-                row = re.sub(r"[ \t\r]+", " ", " " * (i > 0) + row)
-                text += row.lstrip(" ") if (text or "".join(parts[-1:])).endswith((" ", "\n")) else row
-        if text:
-            parts.append(text)
-            offset += len(text)
-    return [Page(source, "".join(parts), anchors=tuple(anchors))]
+    text, anchors = html_text(content)
+    return [Page(source, text, anchors=anchors)]
 
 
 def _pdf(source: str, content: bytes) -> list[Page]:

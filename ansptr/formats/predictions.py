@@ -48,6 +48,7 @@ def check_replaceable(path: Path) -> None:
     if not path.exists() or (path.is_file() and not path.stat().st_size):
         return
     try:
+        # A file of one flat row has the same shape as predictions.
         if path.is_file() and "question" not in read_predictions(path):
             return
     except InputError:

@@ -1,5 +1,6 @@
 """The Python interface: ask a trained model about a text."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, takewhile
@@ -44,7 +45,10 @@ class Reader:
         manifest = open_folder(folder, "model")
         import tensorflow as tf
 
-        restored = tf.saved_model.load(str(folder))
+        try:
+            restored = tf.saved_model.load(str(folder))
+        except (OSError, ValueError, RuntimeError, tf.errors.OpError) as error:
+            raise InputError(f"{folder}: the SavedModel is damaged ({type(error).__name__})") from error
         return cls(
             lambda **inputs: restored.read(inputs),
             Lexicon.load(folder),
@@ -82,7 +86,7 @@ class Reader:
         waiting: list[tuple[str, str]] = []
         size = 0
         for question, context in pairs:
-            waiting.append((question or "", context or ""))
+            waiting.append((_as_text(question), _as_text(context)))
             size += sum(map(len, waiting[-1]))
             if size > _CHARACTERS_PER_ROUND:
                 yield from self._answer_round(waiting, top_k, abstain)
@@ -115,3 +119,11 @@ class Reader:
         for span in takewhile(lambda span: span.beats_null or not abstain, spans):
             start, end = int(offsets[span.first, 0]), int(offsets[span.last, 1])
             yield Answer(context[start:end], start, end, float(self.calibration.apply(span.probability)))
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if value is None or (isinstance(value, float) and math.isnan(value)):  # a table's blank cell
+        return ""
+    raise TypeError(f"questions and contexts must be str, not {type(value).__name__}")

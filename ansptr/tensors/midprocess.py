@@ -31,6 +31,8 @@ def midprocess(
     """Write the tensors folder, and return its manifest."""
     if init and (vectors or dimension):
         raise InputError("--init keeps that model's vectors; leave out --vectors and --dimension")
+    if dimension and not vectors:
+        raise InputError("--dimension describes --vectors; give both, or neither")
     input_hashes = [open_folder(folder, "tokens")["input_hash"] for folder in (tokens, valid) if folder]
     corpus = Corpus.load(tokens)
     if valid:

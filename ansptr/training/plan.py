@@ -65,6 +65,8 @@ def plan_run(folder: Path, output: Path, model: str | None, init: Path | None, s
             words = max(1, len(tensors.lexicon.vocabulary))
             architecture = replace(architecture, learned_words=words, learned_dimension=_LEARNED_DIMENSION)
         recipe = RECIPES[architecture.name]
+    if architecture.name != "match-lstm" and shape.keys() & {"bidirectional", "second_pointer"}:
+        raise InputError(f"--bidirectional and --second-pointer are match-lstm's, not {architecture.name}'s")
     if architecture.name == "match-lstm-paper":
         answer_tokens = _PAPER_ANSWER_TOKENS
     if "minutes" in given:

@@ -33,6 +33,7 @@ def train(plan: Plan, restart: bool = False) -> Json:
             checkpoint.unlink()
     except Timeout:
         raise InputError(f"{plan.output}: another process is training into it") from None
+    lock.unlink(missing_ok=True)
     return best
 
 
@@ -60,6 +61,8 @@ def _train(plan: Plan) -> Json:
     loop.run()
 
     best = loop.best_entry()
+    if not best["step"]:
+        log.warning("Fine-tuning did not beat %s on validation, so its weights are kept", plan.init)
     scores = {key: best[key] for key in ("exact_match", "f1")}
     manifest = {
         "architecture": asdict(architecture),
