@@ -27,7 +27,7 @@ def time_ansptr(plan: Plan, batches: Batches, draws: list[Draw]) -> dict[str, fl
     def seconds_for(some: list[Draw]) -> float:
         began = time.perf_counter()
         for step, draw in enumerate(some):
-            compiled = worth_compiling(draw.repeats)
+            compiled = worth_compiling(batches.alike_per_epoch(draw, False) * (plan.recipe.epochs or 1))
             stepper(batches.build(draw, step, stepper.shards, False, compiled), 0.002, compiled)
         return time.perf_counter() - began
 

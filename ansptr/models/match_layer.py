@@ -77,8 +77,11 @@ def _run(
         hidden = recurrent.shape[0]
         zeros = ops.zeros((ops.shape(projected)[1], hidden), projected.dtype)
 
+        key_factors = _exp_twice(keys)
+
         def compare(query: Tensor) -> Tensor:
-            return ops.tanh(keys + ops.expand_dims(query, 1))  # G: (batch, question, hidden)
+            """G, (batch, question, hidden). tanh(k + q) in factors needs no exponential per pair."""
+            return 1 - 2 / (1 + key_factors * ops.expand_dims(_exp_twice(query), 1))
 
         def step(state: list[Tensor], inputs: list[Tensor]) -> tuple[list[Tensor], list[Tensor]]:
             from_state = ops.matmul(state[0], recurrent)
@@ -119,3 +122,8 @@ def _run(
         return (outputs, attentions), backward
 
     return ops.custom_gradient(forward)(*tensors) if training else forward(*tensors)[0]
+
+
+def _exp_twice(x: Tensor) -> Tensor:
+    # The product of two stays within float32. tanh has long since saturated at the bound.
+    return ops.exp(2 * ops.clip(x, -20.0, 20.0))

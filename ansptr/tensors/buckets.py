@@ -14,7 +14,7 @@ from ansptr.tensors.features import pad
 from ansptr.tensors.windows import WINDOW
 from ansptr.text.tokens import MAX_QUESTION_TOKENS, PADDING
 
-PASSAGE_LENGTHS = (64, 104, 128, 152, 184, 240, WINDOW)
+PASSAGE_LENGTHS = (64, 92, 102, 112, 124, 138, 154, 174, 200, 236, 288, WINDOW)
 QUESTION_LENGTHS = (16, 24, 64, MAX_QUESTION_TOKENS)
 
 

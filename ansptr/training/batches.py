@@ -1,5 +1,6 @@
 """Training batches. Each follows from the seed, the epoch and the step alone, so a run can resume."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -17,11 +18,10 @@ _LOWER_CASE_PASSAGES = 0.25  # of the rows whose question is in lower case
 
 
 class Draw(NamedTuple):
-    """A batch's rows in its bucket. `repeats` is how many of the epoch's batches share its shape."""
+    """A batch's rows in its bucket."""
 
     bucket: int
     rows: Array
-    repeats: int
 
 
 class Batches:
@@ -31,6 +31,15 @@ class Batches:
         self.has_null = has_null
         self.table = tensors.lexicon.describe(tensors.words)
         self.question_mark = tensors.words.index("?") if "?" in tensors.words else PADDING
+        self._per_bucket = Counter(draw.bucket for draw in self.epoch(0))
+        self.per_epoch = self._per_bucket.total()
+
+    def alike_per_epoch(self, draw: Draw, excerpts: bool) -> int:
+        """How many of an epoch's batches have this one's shape."""
+        if not excerpts:
+            return self._per_bucket[draw.bucket]
+        widths = [bucket.question.shape[1] for bucket in self.tensors.buckets]
+        return sum(count for i, count in self._per_bucket.items() if widths[i] == widths[draw.bucket])
 
     def epoch(self, number: int) -> list[Draw]:
         """Every example once, with a fresh sample of negatives. All epochs are equally long."""
@@ -42,7 +51,7 @@ class Batches:
             negatives = chance.permutation(np.flatnonzero(bucket.negative & self.has_null))
             sample = negatives[: round(len(negatives) * self.recipe.negatives)]
             rows = chance.permutation(np.concatenate([np.flatnonzero(given), sample]))
-            draws += [Draw(index, rows[i : i + size], len(rows) // size) for i in range(0, len(rows), size)]
+            draws += [Draw(index, rows[i : i + size]) for i in range(0, len(rows), size)]
         return [draws[i] for i in chance.permutation(len(draws))]
 
     def build(self, draw: Draw, step: int, shards: int, excerpts: bool, fixed_shape: bool) -> list[Inputs]:

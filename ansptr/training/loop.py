@@ -12,13 +12,14 @@ import keras
 from ansptr.errors import InputError
 from ansptr.progress import log, progress_bar
 from ansptr.storage import Array, Json
-from ansptr.training.batches import Batches
+from ansptr.training.batches import Batches, Draw
 from ansptr.training.checkpoint import Checkpoint, RunState
 from ansptr.training.step import Stepper, worth_compiling
 
 _WARM_UP_STEPS = 100
 _HOLD = 0.3  # share of the run before the learning rate starts its straight fall to zero
 _VALIDATIONS = (0.25, 0.5, 0.75, 0.9, 1.0)  # shares of the run
+_PACE_KNOWN = 0.2  # share of a time budget after which its number of steps can be told
 _CHECKPOINT_SECONDS = 10.0
 _CHECKPOINT_COST = 0.02
 _BAR_TICKS = 1000
@@ -33,11 +34,10 @@ class Loop:
         self.recipe = batches.recipe
         self.checkpoint = checkpoint
         self.validate = validate
-        self.steps_per_epoch = len(batches.epoch(0))
-        # With only a time budget, a few epochs is a fair guess.
-        self.expected_epochs = self.recipe.epochs or 3
-        long_run = worth_compiling(self.steps_per_epoch * self.expected_epochs)
-        self.stepper = Stepper(model, self.recipe, compile_update=long_run)
+        self.steps_per_epoch = batches.per_epoch
+        # With only a time budget, a few epochs is a fair first guess.
+        self.planned_steps = self.steps_per_epoch * (self.recipe.epochs or 3)
+        self.stepper = Stepper(model, self.recipe, compile_update=worth_compiling(self.planned_steps))
         self.variables = [*model.weights, *self.stepper.optimizer.variables]
         self.state = RunState()
         self.best: list[Array] = []
@@ -113,20 +113,27 @@ class Loop:
     def _steps(self) -> Iterator[float]:
         """Take a step and yield its loss, for ever."""
         state, recipe = self.state, self.recipe
-        warm_up = min(_WARM_UP_STEPS, self.steps_per_epoch * self.expected_epochs / 10)
+        warm_up = min(_WARM_UP_STEPS, self.planned_steps / 10)
         while True:
             epoch, done = divmod(state.step, self.steps_per_epoch)
             for draw in self.batches.epoch(epoch)[done:]:
                 progress = self.progress()
                 rate = recipe.learning_rate * min(1, (state.step + 1) / warm_up, (1 - progress) / (1 - _HOLD))
-                compiled = worth_compiling(draw.repeats * self.expected_epochs)
                 excerpts = progress < recipe.excerpts
+                compiled = worth_compiling(self._steps_like(draw, excerpts))
                 shards = self.batches.build(draw, state.step, self.stepper.shards, excerpts, compiled)
                 loss = self.stepper(shards, rate, compiled)
                 state.step += 1
                 state.examples += len(draw.rows)
                 state.recent_loss += loss * recipe.batch_size
                 yield loss
+
+    def _steps_like(self, draw: Draw, excerpts: bool) -> float:
+        """About how many of the run's steps have this batch's shape."""
+        paced = self.recipe.minutes and self.progress() > _PACE_KNOWN
+        steps = self.state.step / self.progress() if paced else self.planned_steps
+        phase = self.recipe.excerpts if excerpts else 1 - self.recipe.excerpts
+        return steps * phase * self.batches.alike_per_epoch(draw, excerpts) / self.steps_per_epoch
 
     def _save(self) -> float:
         """Write a checkpoint, and return when the next is due."""

@@ -16,9 +16,9 @@ _SMALLEST_SHARD = 15
 _CLIP_NORM = 5.0
 
 
-def worth_compiling(steps_of_one_shape: int) -> bool:
+def worth_compiling(steps_of_one_shape: float) -> bool:
     """XLA takes seconds to compile each shape, and then saves a quarter of each step."""
-    return steps_of_one_shape >= 200
+    return steps_of_one_shape >= 120
 
 
 def span_loss(outputs: dict[str, Tensor], answer: Tensor, has_null: bool) -> Tensor:
