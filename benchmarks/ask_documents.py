@@ -1,6 +1,6 @@
 """Ask a folder of SQuAD's paragraphs, with no hint of which one holds the answer.
 
-python benchmarks/ask_documents.py dev-v1.1.json [--copies N] [--questions N]
+python benchmarks/ask_documents.py dev-v1.1.json [--copies N] [--no-score]
 """
 
 import random
@@ -21,11 +21,11 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("squad", type=Path)
     parser.add_argument("--copies", type=int, default=1, help="of each paragraph, to make the folder larger")
-    parser.add_argument("--questions", type=int, help="score a random sample (default: all)")
+    parser.add_argument("--no-score", action="store_true", help="take only time and memory")
     arguments = parser.parse_args()
     examples = read_dataset(arguments.squad).examples
     paragraphs = list(dict.fromkeys(example.context for example in examples))
-    asked = random.Random(0).sample(examples, arguments.questions or len(examples))
+    asked = random.Random(0).sample(examples, len(examples))
     reader = Reader.load()
     with tempfile.TemporaryDirectory() as folder:
         for number, paragraph in enumerate(paragraphs * arguments.copies):
@@ -47,6 +47,8 @@ def main() -> None:
     warm, alone = (1000 * statistics.median(times) for times in (asking, reading))
     print(f"a warm question: {warm:.0f} ms; reading its passages alone: {alone:.0f} ms", flush=True)
 
+    if arguments.no_score:
+        return
     found = documents.ask_batch([example.question for example in asked])
     print(score(Dataset(asked), {e.id: best.text for e, (best,) in zip(asked, found, strict=True)}))
 

@@ -15,8 +15,9 @@ from ansptr.inference.reader import Reader
 from ansptr.progress import log
 from ansptr.text.passages import passage_spans, sentence_around
 
-PASSAGES = 6
-_BM25_WEIGHT = 0.3  # log confidence lost for each point of BM25 below the best passage's
+# Both were chosen on held-out SQuAD training articles.
+PASSAGES = 5
+_BM25_WEIGHT = 0.5  # log confidence lost for each point of BM25 below the best passage's
 
 
 class Passage(NamedTuple):

@@ -1,5 +1,6 @@
 """BM25 over passages."""
 
+import logging
 import re
 from collections.abc import Iterable
 
@@ -15,6 +16,8 @@ _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9ff
 _QUESTION_WORDS = ("what", "which", "who", "whom", "when", "where", "why", "how", "do", "does", "did")
 _IGNORED = frozenset((*STOPWORDS_EN, *_QUESTION_WORDS, "s"))
 _NO_TERM = 0
+
+logging.getLogger("bm25s").setLevel(logging.WARNING)  # it sets its own to DEBUG
 
 
 class _Terms(dict[str, int]):

@@ -60,8 +60,8 @@ class Loop:
         began = time.monotonic() - state.seconds
         next_checkpoint = time.monotonic() + _CHECKPOINT_SECONDS
         steps = self._steps()
-        with _deferred_stop() as stops, progress_bar("Training", _BAR_TICKS) as advance:
-            shown = 0
+        shown = int(self.progress() * _BAR_TICKS)  # a resumed run's bar covers what is left
+        with _deferred_stop() as stops, progress_bar("Training", _BAR_TICKS - shown) as advance:
             while self.progress() < 1:
                 before = self.progress()
                 if not math.isfinite(next(steps)):
