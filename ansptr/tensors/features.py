@@ -59,7 +59,7 @@ def _in_same_sentence(matches: Array, ends_sentence: Array) -> Array:
     begins[:, 0] = True
     flat = matches.reshape(begins.size, -1)
     by_sentence = np.logical_or.reduceat(flat, np.flatnonzero(begins), axis=0)
-    return np.take(by_sentence, begins.cumsum() - 1, axis=0).reshape(matches.shape)
+    return np.reshape(by_sentence[begins.cumsum() - 1], matches.shape)
 
 
 def _side(side: str, table: WordTable, ids: Array, match_features: list[Array]) -> Inputs:
