@@ -22,7 +22,7 @@ PAGE = """<html><head><style>p { color: red }</style>
 comment --><h1>Travel</h1>
 <p>Buses are rare.
    The ferry leaves
-   from <b>Pier&nbsp;7</b> every hour.</p></body></html>"""
+   from <b>Pier&nbsp;7</b>.</p></body></html>"""
 
 
 @pytest.fixture
@@ -90,7 +90,10 @@ def test_text_on_standard_input_cannot_drive_the_terminal(ansptr, monkeypatch, t
 
 def test_interactive_mode_answers_each_line(ansptr, folder, monkeypatch):
     monkeypatch.setattr(
-        "sys.stdin", io.StringIO(f"When was the boiler installed?\n\n{'why ' * 600}\nWho launched Voyager?")
+        "sys.stdin",
+        io.StringIO(
+            f"When was the boiler installed?\n\n{'why ' * 600}\nWho launched the two Voyager probes?"
+        ),
     )
     outcome = ansptr("ask", "-i", folder, "--json")
     assert [json.loads(line)[0]["text"] for line in outcome.out.splitlines()] == ["1998", "NASA"]

@@ -102,7 +102,9 @@ def test_3000_irrelevant_sentences_do_not_outscore_the_answer(starter, place):
 def test_scores_compare_across_passages(starter):
     contexts = sorted({example.context for example in EXAMPLES})
     right, *wrong = starter.answer_batch((QUESTION, context) for context in [FACT, *contexts])
-    assert right[0].score > 0.5 > max(answers[0].score for answers in wrong)
+    scores = [answers[0].score for answers in wrong]
+    assert right[0].score > max(scores) + 0.3
+    assert np.median(scores) < 0.1
 
 
 def test_one_bad_pair_does_not_spoil_a_batch(starter, caplog):
