@@ -25,7 +25,7 @@ def haystack(example: Example, sentences: list[tuple[str, str]], count: int) -> 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("squad", type=Path)
-    parser.add_argument("--questions", type=int, default=50)
+    parser.add_argument("--questions", type=int, default=20)
     parser.add_argument("--megabytes", type=int, nargs="*", default=[1, 10])
     arguments = parser.parse_args()
     examples = read_dataset(arguments.squad).examples
