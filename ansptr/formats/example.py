@@ -1,7 +1,7 @@
 """The record that every format is read into."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Gold(NamedTuple):
@@ -20,9 +20,14 @@ class Example:
     impossible: bool = False  # known to have no answer, as opposed to not labelled
     article: str = ""  # passages of one article are held out together
     where: str = field(default="", compare=False)  # its place in its file, for messages
+    # To choose among. The right ones are those whose text is in `answers`. Where a choice question
+    # lists none, they are the answers seen in training.
+    candidates: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Dataset:
     examples: list[Example]
     abstains: bool = False  # SQuAD 2.0's rules: "" is an answer
+    task: Literal["span", "choice"] = "span"
+    scores_all_right: bool = True  # false where a question with no wrong candidate is not scored
