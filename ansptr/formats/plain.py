@@ -1,5 +1,7 @@
 """Plain text, with its line ends as they are, so that offsets hold."""
 
+import gzip
+import zlib
 from pathlib import Path
 
 from ansptr.errors import InputError
@@ -14,6 +16,16 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path) -> str:
     return decode(read_bytes(path))
+
+
+def read_unzipped(path: Path) -> str:
+    if path.suffix.lower() != ".gz":
+        return read_text(path)
+    try:
+        with gzip.open(path) as file:
+            return decode(file.read(MAX_FILE_BYTES + 1))
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"is not a gzip file, or is cut off ({error})") from None
 
 
 def decode(content: bytes) -> str:

@@ -1,6 +1,5 @@
 """CSV and TSV, as spreadsheets save them."""
 
-import ast
 import csv
 import io
 import re
@@ -9,19 +8,25 @@ from itertools import islice
 from typing import Any
 
 from ansptr.errors import InputError
-from ansptr.formats.records import ALIASES, Record, field_name
+from ansptr.formats.faq import ANSWER_NAMES
+from ansptr.formats.options import LIST_NAMES, option_columns
+from ansptr.formats.pairs import CANDIDATE_NAMES, LABEL_NAMES
+from ansptr.formats.records import ALIASES, Record, field_name, unpack_cell
 
 _DELIMITERS = ",\t;|"
 _ROWS_ABOVE_HEADER = 50
-_NUMPY_ARRAY = re.compile(r"array\((\[.*?\])(?:,\s*dtype=\w+)?\)", re.DOTALL)
 _CONTENT = {*ALIASES["question"], *ALIASES["context"], *ALIASES["answer"]}
 _KNOWN = {name for names in ALIASES.values() for name in names}
+_CHOICE_NAMES = {*ANSWER_NAMES, *LIST_NAMES, *CANDIDATE_NAMES, *LABEL_NAMES}
 
 
 def table_records(text: str) -> Iterator[Record]:
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
     delimiter, header_row, header = _find_header(text)
-    repeated = [name for name in _KNOWN if header.count(name) > 1]
+    used = _KNOWN
+    if not set(header) & set(ALIASES["context"]):  # a span file ignores these columns
+        used = used | _CHOICE_NAMES | set(option_columns(tuple(header)).values())
+    repeated = [name for name in used if header.count(name) > 1]
     if repeated:
         raise InputError(f"has two columns named {repeated[0]!r}; rename one")
     for number, row in enumerate(_rows(text, delimiter), start=1):
@@ -39,14 +44,26 @@ def table_records(text: str) -> Iterator[Record]:
 
 
 def _find_header(text: str) -> tuple[str, int, list[str]]:
+    headers = []
     for delimiter in _DELIMITERS:
         rows = csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=delimiter)
         for number, row in enumerate(islice(rows, _ROWS_ABOVE_HEADER), start=1):
             names = _names(row)
-            if all(set(names) & set(ALIASES[needed]) for needed in ("question", "context")):
-                return delimiter, number, names
-    first_line = text.lstrip()[:60].splitlines()[0]
-    raise InputError(f"not JSON, and no header row names 'question' and 'context'; it starts {first_line!r}")
+            if set(names) & set(ALIASES["question"]):
+                if set(names) & set(ALIASES["context"]):
+                    return delimiter, number, names
+                headers.append((delimiter, number, names))
+    if not headers:
+        first_line = text.lstrip()[:60].splitlines()[0]
+        raise InputError(f"not a known format, and no header row names 'question'; it starts {first_line!r}")
+    return max(headers, key=_likeness_to_header)
+
+
+def _likeness_to_header(found: tuple[str, int, list[str]]) -> tuple[int, int, bool, bool]:
+    """A title may say "Questions" too. In a table of one column, a comma is just text."""
+    delimiter, _, names = found
+    known = len(set(names) & (_KNOWN | _CHOICE_NAMES)) + len(option_columns(tuple(names)))
+    return known, len(names), "question" in names, delimiter == "\t"
 
 
 def _names(row: list[str]) -> list[str]:
@@ -66,11 +83,5 @@ def _rows(text: str, delimiter: str) -> list[list[str]]:
 
 
 def _unpack(cell: str, column: str) -> Any:
-    """pandas and Label Studio write a list of answers into one cell."""
     structured = r"\s*(\[\s*)?\{\s*['\"]" if column != "answers" else r"\s*[\[{]\s*['\"{\]]"
-    if not re.match(structured, cell):
-        return cell
-    try:
-        return ast.literal_eval(_NUMPY_ARRAY.sub(r"\1", cell.strip()))
-    except (ValueError, SyntaxError, RecursionError, MemoryError):
-        return cell
+    return unpack_cell(cell) if re.match(structured, cell) else cell
