@@ -16,12 +16,13 @@ _VERDICTS |= dict.fromkeys(("0", "0.0", "false", "no", "n"), False)
 
 def has_pairs(records: list[Record]) -> bool:
     names = names_in(records)
+    has_context = bool(names & {*ALIASES["context"]})
     if names & {*CANDIDATE_NAMES} and not names & {*ALIASES["answer"]}:
-        return True
+        return not has_context or len(set(map(_asked, records))) < len(records)
     if not names & {*_TEXT_NAMES} or not names & {*LABEL_NAMES}:
         return False
     labels = {_label(record) for record in records}
-    if not names & {*ALIASES["context"]}:
+    if not has_context:
         return labels == {""} or bool(labels & _VERDICTS.keys())  # other labels are an FAQ's topics
     # A span file may have a label too, but it does not give one question a right and a wrong answer.
     if not labels <= _VERDICTS.keys():
