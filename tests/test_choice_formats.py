@@ -98,8 +98,18 @@ def scattered(header, keys=("", "", ""), yes="1", no="0"):
         (scattered("Question,Label,Answer", yes="TRUE", no="False"), ["1", "2"], True),
         (scattered("id,question,label,candidate", ("t,", "f,", "t,"), "yes", "no"), ["t", "f"], True),
         (scattered("id,question,label,candidate", ("7,", "8,", "9,")), ["1", "2"], True),
+        (scattered("question,label,answer", yes="1.00E+00", no="0.00"), ["1", "2"], True),
     ],
-    ids=["wikiqa", "bare wikiqa", "jacana", "trec csv", "true or false", "question ids", "row ids"],
+    ids=[
+        "wikiqa",
+        "bare wikiqa",
+        "jacana",
+        "trec csv",
+        "true or false",
+        "question ids",
+        "row ids",
+        "decimals",
+    ],
 )
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_labelled_pairs(read, content, keys, scores_all_right, line_end):

@@ -1,5 +1,6 @@
 """Labelled pairs: a question, one candidate and whether it is right, on each row."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 
@@ -10,8 +11,8 @@ from ansptr.formats.records import ALIASES, STORY_NAMES, Record, choice_example,
 CANDIDATE_NAMES = ("candidate", "candidate_answer", "atext", "option", "choice")
 _TEXT_NAMES = (*CANDIDATE_NAMES, *ALIASES["answer"], "sentence", "response")
 LABEL_NAMES = ("label", "is_correct", "correct", "relevant")
-_VERDICTS = dict.fromkeys(("1", "1.0", "true", "yes", "y"), True)
-_VERDICTS |= dict.fromkeys(("0", "0.0", "false", "no", "n"), False)
+_VERDICTS = dict.fromkeys(("1", "true", "yes", "y"), True)
+_VERDICTS |= dict.fromkeys(("0", "false", "no", "n"), False)
 
 
 def has_pairs(records: list[Record]) -> bool:
@@ -70,4 +71,5 @@ def _asked(record: Record) -> tuple[str, str]:
 
 
 def _label(record: Record) -> str:
-    return "" if (label := record.first(LABEL_NAMES)) is None else str(label).strip().lower()
+    label = "" if (value := record.first(LABEL_NAMES)) is None else str(value).strip().lower()
+    return re.sub(r"(?<=^[01])([.,]0+)?(e\+0+)?$", "", label)  # spreadsheets write 1 as 1.00 or 1E+00
