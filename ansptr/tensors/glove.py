@@ -22,7 +22,19 @@ _LARGEST_VALUE = float(np.finfo(np.float16).max)
 def import_glove(source: Path, folder: Path, dimension: int | None) -> Vectors:
     """Stream the file into `folder`. `dimension` picks one of a zip's several files."""
     hashes = []
-    with _open(source, dimension) as file, (folder / TABLE).open("wb") as table:
+    with (folder / TABLE).open("wb") as table:
+        for words, values in read_glove(source, dimension):
+            hashes.append(hash_words(words))
+            table.write(values.astype("<f2").tobytes())
+    sorted_hashes, first_rows = np.unique(np.concatenate(hashes), return_index=True)
+    np.save(folder / WORD_HASHES, sorted_hashes)
+    np.save(folder / WORD_ROWS, first_rows.astype(np.int32))
+    return Vectors(folder, "words", values.shape[1])
+
+
+def read_glove(source: Path, dimension: int | None = None) -> Iterator[tuple[list[str], Array]]:
+    """Words and their (word, dimension) vectors, a block of the file at a time."""
+    with _open(source, dimension) as file:
         head, width = _read_head(file)
         if not width:
             raise InputError(f"{source}: not a GloVe file: expected lines of a word and its numbers")
@@ -31,18 +43,20 @@ def import_glove(source: Path, folder: Path, dimension: int | None) -> Vectors:
         line_number = 1
         for block in chain([head], iter(lambda: file.readlines(_BYTES_PER_BLOCK), [])):
             try:
-                words, values = _parse(block, width)
+                parsed = _parse(block, width)
             except ValueError:
                 bad = next(i for i, line in enumerate(block) if not _parses(line, width))
                 cause = f"is cut off, or is not a word and {width} numbers"
                 raise InputError(f"{source}: line {line_number + bad} {cause}") from None
-            hashes.append(hash_words(words))
-            table.write(values.astype("<f2").tobytes())
+            yield parsed
             line_number += len(block)
-    sorted_hashes, first_rows = np.unique(np.concatenate(hashes), return_index=True)
-    np.save(folder / WORD_HASHES, sorted_hashes)
-    np.save(folder / WORD_ROWS, first_rows.astype(np.int32))
-    return Vectors(folder, "words", width)
+
+
+def is_glove(path: Path) -> bool:
+    """Whether the file starts as vectors do. A word list with counts does not."""
+    with path.open("rb") as file:
+        head, width = _read_head(file)
+    return width > 1 and all(b"." in line and _parses(line, width) for line in head if line.strip())
 
 
 @contextmanager

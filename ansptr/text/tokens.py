@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, count
 
 import numpy as np
@@ -27,6 +28,8 @@ _TOKENIZER = RegexpTokenizer(
 )
 # NLTK gives up on a match after a few seconds, so long text goes to it in pieces.
 _PIECE = re.compile(r".{1,50000}\S{0,1000}", re.DOTALL)
+_SHORT_RUN = 20  # characters
+_split_short_run = lru_cache(maxsize=1 << 16)(_TOKENIZER.tokenize)
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class Tokens:
 
 
 def tokenize(texts: Iterable[str]) -> Tokens:
-    numbering = _new_numbering()
+    numbering = new_numbering()
     ids, spans, bounds = [np.empty(0, np.int32)], [np.empty((0, 2), np.int32)], [0]
     for text in texts:
         bounds.append(bounds[-1])
@@ -60,9 +63,21 @@ def tokenize(texts: Iterable[str]) -> Tokens:
     return Tokens(list(numbering), np.concatenate(ids), np.concatenate(spans), np.array(bounds))
 
 
+def split(text: str) -> list[str]:
+    """The same tokens as `tokenize` finds, without their offsets and over twice as fast."""
+    tokens: list[str] = []
+    for piece in _PIECE.findall(text):
+        runs = piece.split()  # no token holds a space, and short runs between spaces repeat
+        if max(map(len, runs), default=0) <= _SHORT_RUN:
+            tokens += chain.from_iterable(map(_split_short_run, runs))
+        else:
+            tokens += _TOKENIZER.tokenize(piece)
+    return tokens
+
+
 def join(parts: list[Tokens]) -> Tokens:
     """The parts' texts in order, under one numbering of words."""
-    numbering = _new_numbering()
+    numbering = new_numbering()
     ids = [np.array([numbering[word] for word in p.words], np.int32)[p.ids] for p in parts]
     spans = np.concatenate([part.spans for part in parts])
     bounds = np.concatenate([[0], *(np.diff(part.bounds) for part in parts)]).cumsum()
@@ -80,5 +95,6 @@ def unreadable(question_tokens: int, context_tokens: int) -> str | None:
     return None
 
 
-def _new_numbering() -> dict[str, int]:
+def new_numbering() -> dict[str, int]:
+    """Gives each word the next id when it is first looked up."""
     return defaultdict(count(PADDING + 1).__next__, {"": PADDING})

@@ -1,0 +1,1 @@
+"""Word vectors from a corpus: training them, and looking into them."""

@@ -1,0 +1,86 @@
+"""From a corpus to a file of vectors."""
+
+import tempfile
+from pathlib import Path
+from typing import IO
+
+from joblib.externals.loky import ProcessPoolExecutor
+
+from ansptr.embedding.settings import NplmSettings, Settings, SkipGramSettings
+from ansptr.embedding.space import Space, unit
+from ansptr.embedding.stream import FIRST_WORD, Stream
+from ansptr.embedding.texts import corpus_files, read_texts
+from ansptr.errors import InputError
+from ansptr.progress import log
+from ansptr.runtime import start_tensorflow
+from ansptr.storage import Array, Json, new_file
+
+_WORTH_A_PROCESS = 1_000_000  # bytes of corpus
+
+
+def embed(corpus: list[Path], output: Path, settings: Settings, file_format: str | None = None) -> Json:
+    """Train and write the vectors. Returns counts, and the figures of the best epoch."""
+    _check_replaceable(output)
+    files = corpus_files(corpus, output)
+    with new_file(output) as file, tempfile.TemporaryDirectory(prefix="ansptr-") as scratch:
+        stream = _tokenize_while_starting(files, file_format, Path(scratch, "ids"), settings)
+        log.info("%d tokens; %d words get a vector", stream.tokens, len(stream.words))
+        vectors, figures = _train(stream, settings)
+        _write(stream.words, vectors, file)
+    return {"tokens": stream.tokens} | Space(stream.words, unit(vectors)).summary() | figures
+
+
+def _check_replaceable(output: Path) -> None:
+    if output.suffix.lower() == ".zip":
+        raise InputError(f"{output}: vectors are written as text; give a name such as vectors.txt")
+    if output.exists():
+        from ansptr.tensors.glove import is_glove
+
+        if not output.is_file() or (output.stat().st_size and not is_glove(output)):
+            raise InputError(f"{output}: exists and is not a file of vectors; name another output")
+
+
+def _tokenize_while_starting(
+    files: list[Path], file_format: str | None, ids: Path, settings: Settings
+) -> Stream:
+    """TensorFlow takes as long to import as 3 million tokens take to read."""
+    if sum(file.stat().st_size for file in files) < _WORTH_A_PROCESS:
+        stream = _tokenize(files, file_format, ids, settings)
+        start_tensorflow()
+        return stream
+    worker = ProcessPoolExecutor(1)
+    try:
+        tokenizing = worker.submit(_tokenize, files, file_format, ids, settings)
+        start_tensorflow()
+        stream = tokenizing.result()
+    finally:
+        worker.shutdown(kill_workers=True)
+    return stream
+
+
+def _tokenize(files: list[Path], file_format: str | None, ids: Path, settings: Settings) -> Stream:
+    from ansptr.embedding.vocabulary import build_stream  # late, so that only the worker waits for NLTK
+
+    return build_stream(read_texts(files, file_format), ids, settings)
+
+
+def _train(stream: Stream, settings: Settings) -> tuple[Array, Json]:
+    from ansptr.embedding.loop import Training
+    from ansptr.embedding.nplm import NplmLearner
+    from ansptr.embedding.skip_gram import SkipGramLearner
+
+    if isinstance(settings, SkipGramSettings):
+        training = Training(SkipGramLearner(stream.counts, settings), stream, settings)
+        figures = training.run()
+    else:
+        assert isinstance(settings, NplmSettings)
+        training = Training(NplmLearner(stream.training_counts(), settings), stream, settings)
+        unigram = training.learner.describe(training.validation_loss())  # what nplm is before training
+        figures = training.run() | {"unigram_perplexity": unigram["perplexity"]}
+    return training.learner.vectors()[FIRST_WORD:], figures
+
+
+def _write(words: list[str], vectors: Array, file: IO[bytes]) -> None:
+    layout = "%s" + " %.5f" * vectors.shape[1] + "\n"
+    for word, vector in zip(words, vectors, strict=True):
+        file.write((layout % (word, *vector.tolist())).encode(errors="backslashreplace"))
