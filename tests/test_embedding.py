@@ -13,6 +13,7 @@ from matplotlib.image import imread
 from ansptr.embedding import embed as embed_module
 from ansptr.embedding.loop import Training
 from ansptr.embedding.nplm import NplmLearner
+from ansptr.embedding.plot import _apart
 from ansptr.embedding.settings import NplmSettings, SkipGramSettings
 from ansptr.embedding.skip_gram import SkipGram, SkipGramLearner, chances_kept
 from ansptr.embedding.space import Space, unit
@@ -20,6 +21,7 @@ from ansptr.embedding.stream import BREAK, FIRST_WORD, RARE
 from ansptr.embedding.texts import corpus_files, read_texts
 from ansptr.embedding.tsne import lay_out
 from ansptr.embedding.vocabulary import build_stream
+from ansptr.errors import InputError
 from ansptr.tensors.glove import import_glove
 from ansptr.text.tokens import split, tokenize
 
@@ -115,8 +117,7 @@ def test_many_threads_on_a_few_words_do_not_overshoot(corpus, tmp_path, monkeypa
     settings = SkipGramSettings(dimension=8, subsample=0, epochs=1, learning_rate=2)
     stream = build_stream(corpus.read_text(encoding="utf-8").splitlines() * 40, tmp_path / "ids", settings)
     training = Training(SkipGramLearner(stream.counts, settings), stream, settings)
-    untrained = training.validation_loss()
-    assert training.run()["validation_loss"] < untrained - 0.5
+    assert training.run()["validation_loss"] < training.untrained_loss - 0.5
 
 
 def test_nplm_sees_only_earlier_words_of_the_same_line():
@@ -134,7 +135,7 @@ def test_training_stops_at_the_best_epoch_or_the_time_limit(corpus, tmp_path, mo
 
     def validation_loss():
         seen.append(training.learner.vectors())
-        return (3, 1, 2, 2, 5)[len(seen) - 1]
+        return (3, 1, 2, 2, 3)[len(seen) - 1]
 
     monkeypatch.setattr(training, "validation_loss", validation_loss)
     assert training.run() == {"epochs": 4, "best_epoch": 2, "validation_loss": 1}
@@ -142,6 +143,9 @@ def test_training_stops_at_the_best_epoch_or_the_time_limit(corpus, tmp_path, mo
     assert (seen[3] != seen[1]).any()
     training.settings = replace(settings, minutes=1e-9)
     assert training.run()["epochs"] == 1
+    monkeypatch.setattr(training, "validation_loss", lambda: math.nan)
+    with pytest.raises(InputError, match="diverged"):
+        training.run()
 
 
 def test_the_stream_holds_the_corpus_and_keeps_a_part_out(tmp_path):
@@ -245,6 +249,11 @@ def test_the_layout_keeps_clusters_together():
     places = lay_out(unit(np.eye(10)[groups] + np.random.default_rng(0).normal(0, 0.15, (60, 10))))
     nearest = np.linalg.norm(places[:, None] - places, axis=2).argsort(1)[:, 1:6]
     assert (groups[nearest] == groups[:, None]).all()
+
+
+def test_labels_on_one_spot_are_moved_apart():
+    places = _apart(np.zeros((4, 2), np.float32), np.tile([30.0, 10.0], (4, 1)))
+    assert ((np.abs(places[:, None] - places) >= (30, 10)).any(2) == ~np.eye(4, dtype=bool)).all()
 
 
 def test_the_plot_draws_words_as_text_and_says_when_a_font_is_missing(ansptr, royals, tmp_path, monkeypatch):

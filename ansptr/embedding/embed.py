@@ -2,7 +2,7 @@
 
 import tempfile
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from joblib.externals.loky import ProcessPoolExecutor
 
@@ -52,10 +52,9 @@ def _tokenize_while_starting(
     try:
         tokenizing = worker.submit(_tokenize, files, file_format, ids, settings)
         start_tensorflow()
-        stream = tokenizing.result()
+        return cast(Stream, tokenizing.result())
     finally:
         worker.shutdown(kill_workers=True)
-    return stream
 
 
 def _tokenize(files: list[Path], file_format: str | None, ids: Path, settings: Settings) -> Stream:
@@ -75,7 +74,7 @@ def _train(stream: Stream, settings: Settings) -> tuple[Array, Json]:
     else:
         assert isinstance(settings, NplmSettings)
         training = Training(NplmLearner(stream.training_counts(), settings), stream, settings)
-        unigram = training.learner.describe(training.validation_loss())  # what nplm is before training
+        unigram = training.learner.describe(training.untrained_loss)  # what nplm is before training
         figures = training.run() | {"unigram_perplexity": unigram["perplexity"]}
     return training.learner.vectors()[FIRST_WORD:], figures
 

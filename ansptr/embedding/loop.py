@@ -23,7 +23,8 @@ Batch = dict[str, Array]
 _STRETCHES_PER_LOAD = 128  # read and shuffled together, by one thread
 _PATIENCE = 2  # epochs without a better validation loss
 _TOKENS_TO_SEE = 7_000_000  # sets the number of epochs, between these two:
-_FEWEST_EPOCHS, _MOST_EPOCHS = 2, 30
+_FEWEST_EPOCHS, _MOST_EPOCHS = 2, 10
+_DIVERGED = 1.5  # times the untrained loss
 
 
 class Learner(Protocol):
@@ -48,20 +49,20 @@ class Training:
         self._validation = list(learner.batches(stream.read(held_out), self._random))
         self._measure = _traced(learner.model.call, learner.batch_spec)
         self._train = _traced(learner.train, learner.batch_spec, tf.TensorSpec((), tf.float32))
+        self.untrained_loss = self.validation_loss()
         self._began = time.monotonic()
 
     def run(self) -> Json:
         """Leave the best weights in the model, and return their epoch and validation loss."""
         model = self.learner.model
-        best_loss, best_epoch, best_weights = math.inf, 0, []
-        for epoch in range(1, self.epochs + 1):
-            self._train_epoch(epoch)
+        best_loss, best_epoch, best_weights = _DIVERGED * self.untrained_loss, 0, []
+        for epoch in self._trained_epochs():
             loss = self.validation_loss()
             figures = ", ".join(f"{k.replace('_', ' ')} {v}" for k, v in self.learner.describe(loss).items())
             log.info("Epoch %d of %d: %s", epoch, self.epochs, figures)
             if loss < best_loss:
                 best_loss, best_epoch, best_weights = loss, epoch, model.get_weights()
-            if epoch - best_epoch >= _PATIENCE or self._time_used() >= 1:
+            if epoch - best_epoch >= _PATIENCE:
                 break
         if not best_epoch:
             raise InputError("training diverged; lower --learning-rate")
@@ -75,17 +76,22 @@ class Training:
             raise InputError(f"the corpus has too few words side by side to validate on; {fix}")
         return float(loss / weight)
 
-    def _train_epoch(self, epoch: int) -> None:
+    def _trained_epochs(self) -> Iterator[int]:
+        """Yields each epoch's number as it ends, until the last or the time limit."""
         count = math.ceil(len(self._stretches) / _STRETCHES_PER_LOAD)
-        loads = np.array_split(self._random.permutation(self._stretches), count)
         train = partial(self._train_load, share=1 / (count * self.epochs))
-        before = range((epoch - 1) * count, epoch * count)
-        with (
-            ThreadPoolExecutor(self.learner.threads) as pool,
-            progress_bar(f"Epoch {epoch}", count) as advance,
-        ):
-            for _ in pool.map(train, loads, before, self._random.spawn(count)):
-                advance(1)
+        bar = progress_bar("Training", count * self.epochs)
+        with ThreadPoolExecutor(self.learner.threads) as pool, bar as advance:
+            for epoch in range(1, self.epochs + 1):
+                loads = np.array_split(self._random.permutation(self._stretches), count)
+                before = range((epoch - 1) * count, epoch * count)
+                for _ in pool.map(train, loads, before, self._random.spawn(count)):
+                    advance(1)
+                if self._time_used() >= 1:
+                    log.info("The time limit ends epoch %d", epoch)
+                    yield epoch
+                    return
+                yield epoch
 
     def _train_load(self, stretches: Array, before: int, random: np.random.Generator, share: float) -> None:
         """`before` loads came earlier, and each is this `share` of the whole run."""

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from unicodedata import east_asian_width
 
+import numpy as np
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
@@ -11,10 +13,13 @@ from ansptr.embedding.space import Space
 from ansptr.embedding.tsne import lay_out
 from ansptr.errors import InputError
 from ansptr.progress import log, some_of
-from ansptr.storage import new_file
+from ansptr.storage import Array, new_file
 
 _MOST_WORDS = 2000
 _LABEL = 24  # characters
+_FONT_SIZE = 10
+_INKED_SHARE = 0.12
+_NUDGES = 60  # of a point each
 
 
 def draw_words(space: Space, path: Path, font: Path | None = None) -> None:
@@ -31,20 +36,40 @@ def draw_words(space: Space, path: Path, font: Path | None = None) -> None:
             raise InputError(problem)
         log.warning("Some words are left out, as %s", problem)
 
+    boxes = np.array([(_width(label), 1.1) for label in labels], np.float32) * _FONT_SIZE
     places = lay_out(space.directions)
-    side = max(6, 0.65 * len(labels) ** 0.5)
-    figure = Figure(figsize=(side, side))
-    axes = figure.add_axes((0.01, 0.01, 0.98, 0.98))
+    side = max(400, np.sqrt(boxes.prod(1).sum() / _INKED_SHARE))  # points
+    places = _apart(places / (np.ptp(places, axis=0) + 1e-9) * np.float32(side), boxes)
+    low, high = (places - boxes).min(0), (places + boxes).max(0)
+    figure = Figure(figsize=tuple((high - low) / 72))
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(low[0], high[0]), ylim=(low[1], high[1]))
     axes.set_axis_off()
-    axes.scatter(*places.T, s=4)
-    for label, place in zip(labels, places.tolist(), strict=True):
+    for label, (x, y) in zip(labels, places.tolist(), strict=True):
         if label in fonts:
             # Matplotlib would typeset what stands between two dollar signs.
-            axes.annotate(
-                label, place, (2, 2), textcoords="offset points", font=fonts[label], parse_math=False
+            axes.text(
+                x, y, label, font=fonts[label], size=_FONT_SIZE, ha="center", va="center", parse_math=False
             )
     with new_file(path) as file:
         figure.savefig(file, format="png", dpi=110)
+
+
+def _width(label: str) -> float:
+    """Roughly, in ems."""
+    return 0.2 + sum(1 if east_asian_width(letter) in "WF" else 0.62 for letter in label)
+
+
+def _apart(places: Array, boxes: Array) -> Array:
+    """Nudge overlapping labels the shorter way out, as t-SNE puts near synonyms on one spot."""
+    places = places + np.random.default_rng(0).normal(0, 0.1, places.shape).astype(np.float32)
+    for _ in range(_NUDGES):
+        across, up = (
+            (b[:, None] + b) / 2 - np.abs(p[:, None] - p) for p, b in zip(places.T, boxes.T, strict=True)
+        )
+        first, second = np.nonzero((across > 0) & (up > 0))
+        axis = (up[first, second] < across[first, second]).astype(int)
+        np.add.at(places, (first, axis), np.sign(places[first, axis] - places[second, axis]))
+    return places
 
 
 def _fonts_for(labels: list[str], chosen: Path | None) -> dict[str, Path]:

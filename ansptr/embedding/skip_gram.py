@@ -25,7 +25,8 @@ _STEPS_PER_CALL = 8  # a call into TensorFlow costs a sixth of a step, and holds
 _NOISE_POWER = 0.75
 _FIRST_SQUARES = 20.0  # until its squares reach this, a word takes the even steps of plain SGD
 _MOST_THREADS = 8
-_STEADY_PULL = 6.0  # the most that step sizes may add up to, over the pairs that move one row at once
+_BURST = 6  # times that even a rare word may be in one batch
+_STEADY_PULL = 36.0  # the most that step sizes may add up to, over the pairs that move one row at once
 
 
 class SkipGram(keras.Model):
@@ -34,10 +35,15 @@ class SkipGram(keras.Model):
     def __init__(self, counts: Array, settings: SkipGramSettings) -> None:
         super().__init__()
         self.window, self.negatives = settings.window, settings.negatives
+        self.is_nce = settings.loss == "nce"
         shape, reach = (len(counts), settings.dimension), 1 / settings.dimension
-        start = keras.initializers.RandomUniform(-reach, reach, settings.seed)
-        self.word_table = self.add_weight(shape, start, name="words")
+        words, contexts = np.random.default_rng(settings.seed).uniform(-reach, reach, shape), np.zeros(shape)
+        if not self.is_nce:
+            # Scores start at -log k, as NCE's do. From 0, all rows would rush there at once and overshoot.
+            words[:, 0], contexts[:, 0] = np.sqrt(np.log(self.negatives)) * np.array([1, -1])
+        self.word_table = self.add_weight(shape, "zeros", name="words")
         self.context_table = self.add_weight(shape, "zeros", name="contexts")
+        self.set_weights([words, contexts])
         self.built = True
         # Words turn up as the subsampled corpus has them. These weights make word2vec's noise of that.
         seen, noise = (
@@ -45,7 +51,6 @@ class SkipGram(keras.Model):
             counts**_NOISE_POWER * is_word(counts),
         )
         self.noise_weights = np.divide(noise / noise.sum(), seen / seen.sum(), out=0 * noise, where=seen > 0)
-        self.is_nce = settings.loss == "nce"
 
     def call(self, batch: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         words, contexts = (ops.take(t, batch["ids"], axis=0) for t in (self.word_table, self.context_table))
@@ -104,8 +109,9 @@ class SkipGramLearner:
         seen = counts * self._kept
         self._blocks = max(4, min(_WORDS_PER_STEP, int(seen.sum()) // _FEWEST_STEPS) // self._block)
         # A common word is in a batch many times, and in each thread's. Its steps add up, and would overshoot.
-        pairs_at_once = (settings.window + 1) * self.threads * self._blocks * self._block * seen / seen.sum()
-        self._largest_sizes = (_STEADY_PULL / (pairs_at_once + 1)).astype(np.float32)
+        repeats = _BURST + self.threads * self._blocks * self._block * seen / seen.sum()
+        pairs_at_once = repeats * (settings.window + 1) * (settings.negatives + 1)
+        self._largest_sizes = (_STEADY_PULL / pairs_at_once).astype(np.float32)
         self._squares = [tf.Variable(np.full(len(counts), _FIRST_SQUARES, np.float32)) for _ in range(2)]
         self._changes = tf.function(self._row_changes, autograph=False, jit_compile=True)
         self.batch_spec = dict.fromkeys(("ids", "lines"), tf.TensorSpec((None, self._block), tf.int32))
@@ -135,7 +141,9 @@ class SkipGramLearner:
         return {"validation_loss": round(loss, 4)}
 
     def vectors(self) -> Array:
-        return np.asarray(self.model.word_table.numpy())
+        table = np.asarray(self.model.word_table.numpy())
+        # Negative sampling keeps its -log k in a direction that all words share, which swamps their cosines.
+        return table if self.model.is_nce else table - table[FIRST_WORD:].mean(0)
 
     def _step(self, batch: dict[str, Tensor], rate: Tensor) -> None:
         # Outside XLA, which would let only one thread have the tables at a time.
