@@ -8,12 +8,17 @@ from ansptr.formats.predictions import Answer
 
 if TYPE_CHECKING:
     from ansptr.documents.collection import Documents
+    from ansptr.inference.ranker import Ranker
     from ansptr.inference.reader import Reader
 
-__all__ = ["Answer", "Documents", "InputError", "Reader"]
-__version__ = "0.1.0"
+__all__ = ["Answer", "Documents", "InputError", "Ranker", "Reader"]
+__version__ = "0.2.0"
 
-_LATE = {"Documents": "ansptr.documents.collection", "Reader": "ansptr.inference.reader"}
+_LATE = {
+    "Documents": "ansptr.documents.collection",
+    "Ranker": "ansptr.inference.ranker",
+    "Reader": "ansptr.inference.reader",
+}
 
 
 def __getattr__(name: str) -> object:

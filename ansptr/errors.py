@@ -3,3 +3,7 @@
 
 class InputError(ValueError):
     """Something that the user can fix. Its message is one line that names the cause."""
+
+
+class DivergedError(InputError):
+    """The loss stopped being a number before there were any weights to keep."""

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import shutil
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,7 +14,7 @@ from numpy.typing import NDArray
 
 from ansptr.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 MADE_BY = {"tokens": "preprocess", "tensors": "midprocess", "model": "train", "bundle": "bundle"}
 
@@ -52,6 +51,11 @@ def kind_of(path: Path) -> str | None:
     return manifest.get("ansptr") if isinstance(manifest, dict) else None
 
 
+def task_of(manifest: Json) -> str:
+    """`span` or `choice`. Format 1 knew only the first."""
+    return str(manifest.get("task", "span"))
+
+
 def open_folder(path: Path, kind: str) -> Json:
     """Return the manifest of a whole folder of this kind, or say what is wrong with it."""
     wanted = f"a {kind} folder, as written by {MADE_BY[kind]}"
@@ -60,6 +64,8 @@ def open_folder(path: Path, kind: str) -> Json:
     found = kind_of(path)
     if found != kind:
         what = f"is a {found} folder" if found else f"has no {MANIFEST} of ours"
+        if (path / "config.json").is_file():
+            what = "is a Hugging Face checkpoint, which `ansptr import` converts"
         raise InputError(f"{path}: {what if path.is_dir() else 'is a file'}; expected {wanted}")
     manifest: Json = read_json(path / MANIFEST)
     if manifest["format"] > FORMAT_VERSION:
@@ -88,21 +94,50 @@ def new_folder(path: Path, kind: str, manifest: Json) -> Iterator[Path]:
     """Yield a draft that becomes `path` on success. The caller may add to `manifest` meanwhile."""
     check_replaceable(path, kind)
     path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=f".{path.name}.draft-", dir=path.parent))
-    draft = scratch / "new"
+    scratch = path.with_name(f".{path.name}.draft")
+    draft, old = scratch / "new", scratch / "old"
+    with only_writer(path, "writing"):
+        shutil.rmtree(scratch, ignore_errors=True)  # what a killed run left
+        try:
+            draft.mkdir(parents=True)
+            yield draft
+            header = {"ansptr": kind, "format": FORMAT_VERSION}
+            sizes = _file_sizes(draft)
+            write_json(draft / MANIFEST, header | manifest | {"files": sizes}, indent=1)
+            for name in (*sizes, MANIFEST):  # the machine may be taken away a moment later
+                with (draft / name).open("rb+") as file:
+                    os.fsync(file.fileno())
+            if path.exists():
+                path.rename(old)
+            draft.rename(path)
+        finally:
+            if not path.exists() and old.exists():
+                old.rename(path)
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+@contextmanager
+def only_writer(path: Path, doing: str) -> Iterator[None]:
+    """Refuse a second process that is `doing` the same to `path`."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path.resolve().with_name(f".{path.resolve().name}.{doing}"), blocking=False)
     try:
-        draft.mkdir()
-        yield draft
-        header = {"ansptr": kind, "format": FORMAT_VERSION}
-        write_json(draft / MANIFEST, header | manifest | {"files": _file_sizes(draft)}, indent=1)
-        if path.exists():
-            path.rename(scratch / "old")
-        draft.rename(path)
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"{path}: another process is {doing} into it") from None
+    try:
+        yield
     finally:
-        if not path.exists() and (scratch / "old").exists():
-            (scratch / "old").rename(path)
-        shutil.rmtree(scratch)
+        lock.release()
+        Path(lock.lock_file).unlink(missing_ok=True)
+
+
+def copy_folder(source: Path, target: Path) -> None:
+    """Without its permissions, as the original may be a read-only install."""
+    for name in (*_file_sizes(source), *([MANIFEST] if kind_of(source) else [])):
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source / name, target / name)
 
 
 @contextmanager

@@ -1,9 +1,9 @@
-"""The starter beside DistilBERT in PyTorch: throughput, warm latency and cold start.
+"""Our readers beside transformers in PyTorch: F1, throughput, warm latency and cold start.
 
-python benchmarks/predict_speed.py dev-v1.1.json
+python benchmarks/predict_speed.py dev-v1.1.json [--models starter accurate] [--peers CHECKPOINT...]
 
-predict.py is timed as a whole process on every question. The peer is timed once it has loaded,
-on a random sample, as the whole file would take it most of an hour.
+predict.py is timed as a whole process on every question. A peer is timed once it has loaded,
+on a random sample, as the whole file would take it most of an hour. Each line printed is JSON.
 """
 
 import json
@@ -17,35 +17,23 @@ from pathlib import Path
 
 from measure import ROOT, measure
 
+from ansptr.builtin import model_folder
+from ansptr.formats.predictions import read_predictions
 from ansptr.formats.read import read_dataset
+from ansptr.scoring.squad import score
 
-PEER = "distilbert/distilbert-base-cased-distilled-squad"
+DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
 Pairs = list[tuple[str, str]]
 
 
-def load_ansptr() -> Callable[[Pairs], object]:
+def load(name: str, is_peer: bool) -> Callable[[Pairs], object]:
+    if is_peer:
+        from torch_reader import TorchReader
+
+        return TorchReader(name).answer_batch
     from ansptr import Reader
 
-    return Reader.load().answer_batch
-
-
-def load_distilbert() -> Callable[[Pairs], object]:
-    import torch
-    from transformers import AutoModelForQuestionAnswering, AutoTokenizer
-
-    tokenizer = AutoTokenizer.from_pretrained(PEER)
-    model = AutoModelForQuestionAnswering.from_pretrained(PEER).eval()
-
-    def answer(pairs: Pairs) -> object:
-        # In the peer's favour, text past 512 pieces is dropped, and there is no span search.
-        rows = [tokenizer(q, c, truncation="only_second", max_length=512) for q, c in pairs]
-        rows.sort(key=lambda row: len(row["input_ids"]))
-        with torch.inference_mode():
-            batches = (tokenizer.pad(rows[i : i + 8], return_tensors="pt") for i in range(0, len(rows), 8))
-            outputs = (model(b["input_ids"], attention_mask=b["attention_mask"]) for b in batches)
-            return [(out.start_logits.argmax(1), out.end_logits.argmax(1)) for out in outputs]
-
-    return answer
+    return Reader.load(name).answer_batch
 
 
 def seconds_for(answer: Callable[[Pairs], object], pairs: Pairs) -> float:
@@ -54,36 +42,46 @@ def seconds_for(answer: Callable[[Pairs], object], pairs: Pairs) -> float:
     return time.perf_counter() - began
 
 
+def time_in_process(name: str, is_peer: bool, pairs: Pairs) -> dict[str, float]:
+    began = time.perf_counter()
+    answer = load(name, is_peer)
+    answer(pairs[:1])
+    timed = {"cold seconds": time.perf_counter() - began}
+    timed["warm seconds"] = statistics.median(seconds_for(answer, [pair]) for pair in pairs[:21])
+    return timed | ({"questions/s": len(pairs) / seconds_for(answer, pairs)} if is_peer else {})
+
+
 def main() -> None:
-    sides = {"ansptr": load_ansptr, "distilbert": load_distilbert}
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("questions", type=Path)
-    parser.add_argument("--sample", type=int, default=300)
-    parser.add_argument("--only", choices=sides, help="time one side, in this process")
+    parser.add_argument("--models", nargs="*", default=["starter"])
+    parser.add_argument("--peers", nargs="+", default=[DISTILBERT], help="speeds are relative to the first")
+    parser.add_argument("--sample", type=int, default=200)
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="where to leave the predictions")
+    parser.add_argument("--only", help="time one side, in this process")
     arguments = parser.parse_args()
-    examples = read_dataset(arguments.questions).examples
-    pairs = [(e.question, e.context) for e in random.Random(0).sample(examples, arguments.sample)]
+    dataset = read_dataset(arguments.questions)
     if arguments.only:
-        began = time.perf_counter()
-        answer = sides[arguments.only]()
-        answer(pairs[:1])
-        cold = time.perf_counter() - began
-        warm = statistics.median(seconds_for(answer, [pair]) for pair in pairs[:30])
-        print(json.dumps({"cold": cold, "warm": warm, "rate": len(pairs) / seconds_for(answer, pairs)}))
+        pairs = [(e.question, e.context) for e in random.Random(0).sample(dataset.examples, arguments.sample)]
+        print(json.dumps(time_in_process(arguments.only, arguments.only in arguments.peers, pairs)))
         return
 
-    with tempfile.TemporaryDirectory() as scratch:
-        whole = measure(ROOT / "predict.py", arguments.questions, Path(scratch, "predictions.json"))
-    rate = len(examples) / whole.seconds
-    print(f"predict.py: {rate:.0f} questions/s ({whole.seconds:.1f} s, {whole.megabytes:.0f} MB)")
-    for side in sides:
-        run = measure(__file__, arguments.questions, "--sample", arguments.sample, "--only", side)
-        timed = json.loads(run.output)
-        print(
-            f"{side}: first answer after {timed['cold']:.1f} s, then {1000 * timed['warm']:.0f} ms each; "
-            f"{timed['rate']:.1f} questions/s on the sample; {run.megabytes:.0f} MB"
-        )
-    print(f"predict.py against distilbert: {rate / timed['rate']:.1f}x")
+    rates = []
+    for name in (*arguments.peers, *arguments.models):
+        if name in arguments.models:
+            model_folder(name)  # `accurate` is made once, before any timing
+        options = ("--sample", arguments.sample, "--only", name, "--peers", *arguments.peers)
+        run = measure(__file__, arguments.questions, *options)
+        row = json.loads(run.output)
+        if name in arguments.models:
+            with tempfile.TemporaryDirectory() as scratch:
+                answers = Path(arguments.keep or scratch, f"{Path(name).name}.json")
+                run = measure(ROOT / "predict.py", arguments.questions, answers, "--model", name)
+                row |= score(dataset, read_predictions(answers))
+            row["questions/s"] = len(dataset.examples) / run.seconds
+        rates.append(row["questions/s"])
+        row |= {"relative speed": rates[-1] / rates[0], "MiB": run.megabytes}
+        print(json.dumps({"name": name} | {key: round(value, 3) for key, value in row.items()}), flush=True)
 
 
 if __name__ == "__main__":

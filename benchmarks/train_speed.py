@@ -12,39 +12,43 @@ import numpy as np
 from measure import measure
 
 from ansptr.runtime import start_tensorflow
-from ansptr.tensors.features import featurize, pad
-from ansptr.training.batches import Batches, Draw
+from ansptr.tensors.features import pad
+from ansptr.tensors.folder import Tensors
+from ansptr.training.batches import Draw
 from ansptr.training.plan import Plan, plan_run
+from ansptr.training.span_batches import SpanBatches
 
 
-def time_ansptr(plan: Plan, batches: Batches, draws: list[Draw]) -> dict[str, float]:
+def time_ansptr(plan: Plan, batches: SpanBatches, draws: list[Draw]) -> dict[str, float]:
     start_tensorflow()
     from ansptr.models.catalog import build_model
     from ansptr.training.step import Stepper, worth_compiling
+    from ansptr.training.team import Team
 
-    stepper = Stepper(build_model(plan.architecture), plan.recipe, compile_update=True)
+    stepper = Stepper(build_model(plan.architecture), plan.recipe, Team(), compile_update=True)
 
     def seconds_for(some: list[Draw]) -> float:
         began = time.perf_counter()
         for step, draw in enumerate(some):
             compiled = worth_compiling(batches.alike_per_epoch(draw, False) * (plan.recipe.epochs or 1))
-            stepper(batches.build(draw, step, stepper.shards, False, compiled), 0.002, compiled)
+            stepper(batches.build(draw, step, stepper.split, False, compiled), 0.002, compiled)
         return time.perf_counter() - began
 
     warm_up = seconds_for(list({draw.bucket: draw for draw in draws}.values()))
     return {"warm_up": warm_up, "seconds": seconds_for(draws)}
 
 
-def time_pytorch(plan: Plan, batches: Batches, draws: list[Draw]) -> dict[str, float]:
+def time_pytorch(plan: Plan, batches: SpanBatches, draws: list[Draw]) -> dict[str, float]:
     import torch
     from torch_match_lstm import MatchLstm
 
     torch.set_flush_denormal(True)  # as TensorFlow does
     rows = [
-        (b.passage[row][b.passage_mask[row]], b.question[row][b.question_mask[row]], b.answer[row])
-        for draw in draws
-        for b in [plan.tensors.buckets[draw.bucket]]
-        for row in draw.rows
+        (passage[passage != 0], question[question != 0], answer)
+        for bucket, rows in ((batches.tensors.buckets[draw.bucket], draw.rows) for draw in draws)
+        for passage, question, answer in zip(
+            bucket.read("passage", rows), bucket.read("question", rows), bucket.answer[rows], strict=True
+        )
     ]
     rows.sort(key=lambda row: len(row[0]))
     architecture, size = plan.architecture, plan.recipe.batch_size
@@ -55,7 +59,7 @@ def time_pytorch(plan: Plan, batches: Batches, draws: list[Draw]) -> dict[str, f
         began = time.perf_counter()
         for first in range(0, count, size):
             passages, questions, answers = zip(*rows[first : first + size], strict=True)
-            batch = featurize(batches.table, pad(passages), pad(questions)) | {"answer": np.stack(answers)}
+            batch = batches.featurize(pad(passages), pad(questions)) | {"answer": np.stack(answers)}
             optimizer.zero_grad()
             model({name: torch.from_numpy(values) for name, values in batch.items()}).backward()
             torch.nn.utils.clip_grad_norm_(model.parameters(), 5.0)
@@ -73,8 +77,8 @@ def main() -> None:
     parser.add_argument("--only", choices=sides, help="time one side, in this process")
     arguments = parser.parse_args()
     if arguments.only:
-        plan = plan_run(arguments.tensors, Path(), "match-lstm-paper", None, {})
-        batches = Batches(plan.tensors, plan.recipe, has_null=False)
+        plan = plan_run(tensors := Tensors.load(arguments.tensors), Path(), "match-lstm-paper", None, {})
+        batches = SpanBatches(tensors, plan.recipe, has_null=False)
         draws = batches.epoch(0)[: arguments.batches]
         timed = sides[arguments.only](plan, batches, draws)
         print(json.dumps(timed | {"rate": sum(len(draw.rows) for draw in draws) / timed["seconds"]}))

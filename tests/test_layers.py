@@ -14,11 +14,12 @@ from ansptr.models.catalog import build_model
 from ansptr.models.lstm import Lstm
 from ansptr.models.match_layer import MatchLayer
 from ansptr.models.ops import mask_bias, step_mask
+from ansptr.models.span_model import span_loss
 from ansptr.tensors.features import FEATURES
-from ansptr.training.step import span_loss
 
 HIDDEN, WIDTH = 4, 6
 PASSAGE_LENGTHS, QUESTION_LENGTHS = (7, 4, 1), (2, 5, 3)
+READERS = [name for name, architecture in ARCHITECTURES.items() if architecture.task == "span"]
 SEED = tf.constant([1, 2])
 
 
@@ -171,7 +172,7 @@ def test_paper_model_and_its_loss():
         )
 
 
-@pytest.mark.parametrize("name", ARCHITECTURES)
+@pytest.mark.parametrize("name", READERS)
 def test_hand_written_gradients(name):
     """Against finite differences, and more tightly against TensorFlow's own differentiation."""
     model, inputs = scramble(small_model(name), 0.3), model_inputs()
@@ -197,7 +198,7 @@ def test_hand_written_gradients(name):
         assert (ends[0] - ends[1]) / (2 * step) == pytest.approx(np.linalg.norm(ours), rel=0.02, abs=1e-3)
 
 
-@pytest.mark.parametrize("name", ARCHITECTURES)
+@pytest.mark.parametrize("name", READERS)
 def test_padding_and_batch_do_not_change_the_logits(name):
     model, inputs = small_model(name), model_inputs()
     together = model(inputs)

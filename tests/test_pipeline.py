@@ -5,26 +5,14 @@ import shutil
 
 import pytest
 import tensorflow as tf
-from conftest import ROOT, python, write_squad
+from conftest import ROOT, python, python_without_extras, write_squad
 from tensorflow.core.protobuf import saved_model_pb2
 
-from ansptr import Reader
 from ansptr.builtin import SAMPLE_TEST, SAMPLE_TRAIN
 from ansptr.formats.read import read_dataset
 from ansptr.tensors.features import featurize, pad
+from ansptr.tensors.lexicon import load_lexicon
 from ansptr.text.tokens import tokenize
-
-# Runs a script as if only a bundle's requirements were installed.
-ONLY_REQUIREMENTS = """
-import runpy, sys
-for name in "keras filelock pooch bm25s jinja2 matplotlib safetensors bs4 pypdf".split():
-    sys.modules[name] = None
-sys.argv.pop(0)
-sys.path.insert(0, sys.argv[0].removesuffix("predict.py"))
-runpy.run_path(sys.argv[0], run_name="__main__")
-used = [module.__file__ for name, module in sys.modules.items() if name.startswith("ansptr")]
-assert all(path.startswith(sys.path[0]) for path in used), used
-"""
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +46,7 @@ def test_the_signature_takes_any_size_and_holds_no_gpu_op(sample):
     folder = sample / "saved_models/sample"
     serve = tf.saved_model.load(folder).signatures["serving_default"]
     tokens = tokenize(["Who?", "word " * 500])
-    table = Reader.load(folder).lexicon.describe(tokens.words)
+    table = load_lexicon(folder).describe(tokens.words)
     outputs = serve(**featurize(table, pad([tokens.ids_of(1)] * 3), pad([tokens.ids_of(0)] * 3)))
     shapes = {name: tuple(value.shape) for name, value in outputs.items()}
     assert shapes == {"start_logits": (3, 500), "end_logits": (3, 500), "attention": (3, 500, 2)}
@@ -71,9 +59,8 @@ def test_the_signature_takes_any_size_and_holds_no_gpu_op(sample):
 def test_a_bundle_answers_alone_and_alike(sample, ansptr, tmp_path):
     assert ansptr("bundle", sample / "saved_models/sample", "upload").code == 0
     assert "ansptr" not in (tmp_path / "upload/requirements.txt").read_text()
-    assert not list(tmp_path.glob("upload/ansptr/[mt][or]*"))  # models, training
-    script = tmp_path / "upload/predict.py"
-    outcome = python("-c", ONLY_REQUIREMENTS, script, SAMPLE_TEST, "out.json", cwd=tmp_path)
+    assert not list(tmp_path.glob("upload/ansptr/[mt][or][da]*"))  # models, training
+    outcome = python_without_extras(tmp_path / "upload", SAMPLE_TEST, "out.json", cwd=tmp_path)
     assert outcome.code == 0, outcome.err
     assert (tmp_path / "out.json").read_text() == (sample / "data/generated/predictions.json").read_text()
 
@@ -100,11 +87,13 @@ def test_help_does_not_import_tensorflow():
         ("midprocess tokens tensors --vectors glove.txt", "glove.txt: No such file"),
         ("midprocess tokens tensors --vectors train.json", "train.json: not a GloVe file"),
         ("train tokens new", "tokens: is a tokens folder; expected a tensors folder"),
-        ("train tensors model", "model: holds a finished model"),
+        ("train tensors new --dropout 0,5", "below 1, not 5"),
+        ("train tensors new --model qa-lstm", "is for choice questions"),
+        ("train tensors model --epochs 3", "model: holds a finished model"),
         ("train tensors tokens --overwrite", "tokens: exists and is not a model folder"),
         ("train tensors new --init starter", "rerun midprocess with --init"),
         ("train tensors new --init model --hidden 9", "its hidden is 64, not 9"),
-        ("train tensors --model fast-match new --no-bidirectional", "are match-lstm's"),
+        ("train tensors --model fast-match new --no-bidirectional", "is for match-lstm, not fast-match"),
         ("train tensors new --epochs 0", "must be at least 1"),
         ("run train.json --out model", "model: holds a finished model"),
         ("run train.json --test cut.json", "cut.json: not valid JSON"),

@@ -10,11 +10,15 @@ from conftest import write_squad
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansptr import InputError
+from ansptr import InputError, Reader
 from ansptr.builtin import SAMPLE_TEST, SAMPLE_TRAIN, STARTER
 from ansptr.formats.read import read_dataset
+from ansptr.inference.cascade import Cascade, Thresholds
+from ansptr.inference.decode import log_probabilities
+from ansptr.inference.pointer import Round
 from ansptr.inference.reader import MAX_CONTEXT_CHARACTERS
 from ansptr.scoring.squad import score_answer
+from ansptr.text.tokens import tokenize
 
 EXAMPLES = read_dataset(SAMPLE_TRAIN).examples + read_dataset(SAMPLE_TEST).examples
 PAIRS = [(example.question, example.context) for example in EXAMPLES]
@@ -36,6 +40,13 @@ AWKWARD = [
     " tower",
     " 1889",
 ]
+
+
+@pytest.fixture(scope="module", params=["starter", "transformer", "cascade"])
+def reader(request, starter, transformer):
+    imported = Reader.load(transformer)
+    cascade = Reader(Cascade(starter.pointer, imported.pointer, Thresholds()))
+    return {"starter": starter, "transformer": imported, "cascade": cascade}[request.param]
 
 
 def results(reader, pairs):
@@ -63,9 +74,9 @@ def test_it_answers_questions_as_people_type_them(starter):
 @given(
     st.lists(st.sampled_from(AWKWARD) | st.text(max_size=5), max_size=20).map("".join), st.text(max_size=20)
 )
-def test_text_is_the_slice_between_the_offsets(starter, before, after):
+def test_text_is_the_slice_between_the_offsets(reader, before, after):
     context = f"{before} {FACT} {after}"
-    answers = starter.answer(QUESTION, context, top_k=4)
+    answers = reader.answer(QUESTION, context, top_k=4)
     assert answers
     for answer in answers:
         assert answer.text == context[answer.start : answer.end]
@@ -74,15 +85,15 @@ def test_text_is_the_slice_between_the_offsets(starter, before, after):
 
 
 @given(st.lists(st.sampled_from([*PAIRS, ("Why " * 90, FACT * 70), ("?", "a")]), min_size=2, max_size=5))
-def test_an_answer_does_not_depend_on_its_batch(starter, pairs):
-    [together], [alone] = starter.answer_batch(pairs)[0], starter.answer(*pairs[0])
+def test_an_answer_does_not_depend_on_its_batch(reader, pairs):
+    [together], [alone] = reader.answer_batch(pairs)[0], reader.answer(*pairs[0])
     assert together.text == alone.text
     assert together.score == pytest.approx(alone.score, abs=1e-4)
 
 
-def test_top_k_are_distinct_ordered_and_nested(starter):
+def test_top_k_are_distinct_ordered_and_nested(reader):
     for eight, three in zip(
-        starter.answer_batch(PAIRS[::9], 8), starter.answer_batch(PAIRS[::9], 3), strict=True
+        reader.answer_batch(PAIRS[::9], 8), reader.answer_batch(PAIRS[::9], 3), strict=True
     ):
         assert len(eight) == 8
         assert three == eight[:3]
@@ -97,6 +108,22 @@ def test_3000_irrelevant_sentences_do_not_outscore_the_answer(starter, place):
     haystack = random.Random(place).choices(sentences, k=3000)
     haystack.insert(place, FACT)
     assert starter.answer(QUESTION, " ".join(haystack))[0].text == "1889"
+
+
+def test_an_ensemble_multiplies_probabilities(ansptr, starter, transformer, tmp_path):
+    texts = [QUESTION, FACT]
+    asked = Round(texts, tokenize(texts), [(0, 1)])
+    ensemble = Reader.load("starter", transformer)
+    one, two, both = (
+        log_probabilities(reader.pointer.logits(asked, False)[0], has_null=False)
+        for reader in (starter, Reader.load(transformer), ensemble)
+    )
+    np.testing.assert_allclose(
+        log_probabilities(one + two, False), log_probabilities(2 * both, False), atol=1e-4
+    )
+    assert ansptr("predict", SAMPLE_TEST, "out.json", "--model", "starter", "--model", transformer).code == 0
+    last = EXAMPLES[-1]
+    assert json.loads((tmp_path / "out.json").read_text())[last.id] == ensemble.answer(*PAIRS[-1])[0].text
 
 
 def test_scores_compare_across_passages(starter):

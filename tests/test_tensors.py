@@ -17,8 +17,9 @@ from ansptr.tensors.windows import OVERLAP, WINDOW, windows
 from ansptr.text.corpus import Labelled
 from ansptr.text.preprocess import preprocess
 from ansptr.text.tokens import tokenize
-from ansptr.training.batches import EXCERPT, Batches
+from ansptr.training.batches import Split
 from ansptr.training.recipe import Recipe
+from ansptr.training.span_batches import EXCERPT, SpanBatches
 
 
 def prepare(tmp_path, source, **options):
@@ -50,8 +51,9 @@ def test_windows_give_every_token_one_owner_with_context(length):
 def test_no_answer_is_cut_off_and_no_negative_holds_one(long_passages):
     gold, answered = long_passages.words.index("gold"), 0
     for bucket in long_passages.buckets:
-        assert (bucket.passage_mask == (bucket.passage != 0)).all()
-        for row, (first, last) in zip(bucket.passage, bucket.answer, strict=True):
+        passages = bucket.read("passage", slice(None))
+        assert (bucket.read("passage_mask", slice(None)) == (passages != 0)).all()
+        for row, (first, last) in zip(passages, bucket.answer, strict=True):
             if first == -1:
                 assert (row == gold).sum() < 3
             else:
@@ -76,10 +78,10 @@ def test_a_question_that_many_passages_answer_gets_no_negatives(tmp_path):
 
 
 def test_excerpts_keep_the_answer_and_padding_rows_weigh_nothing(long_passages):
-    batches = Batches(long_passages, replace(Recipe(), batch_size=16, negatives=0.5), has_null=True)
+    batches = SpanBatches(long_passages, replace(Recipe(), batch_size=16, negatives=0.5), has_null=True)
     gold = long_passages.lexicon.vocabulary.index("gold") + 1
     for step, draw in enumerate(batches.epoch(0)):
-        shards = batches.build(draw, step, 2, excerpts=True, fixed_shape=True)
+        shards = batches.build(draw, step, Split(2, range(2)), excerpts=True, fixed_shape=True)
         assert sum(shard["weight"].sum() for shard in shards) == pytest.approx(len(draw.rows) / 16)
         for shard in shards:
             assert shard["passage_ranks"].shape == (8, EXCERPT)

@@ -1,31 +1,28 @@
+import errno
 import json
 import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import tensorflow as tf
-from conftest import with_package
+from conftest import ROOT, python, with_package
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from ansptr.builtin import SAMPLE_TRAIN
+from ansptr import Reader
+from ansptr.builtin import SAMPLE_TEST
 from ansptr.models.catalog import build_model
-from ansptr.tensors.midprocess import midprocess
-from ansptr.text.preprocess import preprocess
-from ansptr.training.batches import Batches
-from ansptr.training.plan import plan_run
+from ansptr.training import sweep
+from ansptr.training.batches import Split
+from ansptr.training.plan import load_tensors, plan_run
+from ansptr.training.span_batches import SpanBatches
 from ansptr.training.step import Stepper
+from ansptr.training.team import Team
 
 SMALL = ("--model", "match-lstm-paper", "--hidden", "6", "--batch-size", "30")
-
-
-@pytest.fixture(scope="module")
-def tensors(tmp_path_factory, glove):
-    folder = tmp_path_factory.mktemp("stages")
-    preprocess([SAMPLE_TRAIN], folder / "tokens")
-    midprocess(folder / "tokens", folder / "tensors", vectors=str(glove))
-    return folder / "tensors"
 
 
 def history(model):
@@ -59,6 +56,11 @@ def test_an_interrupted_run_ends_as_an_undisturbed_one(ansptr, tensors, tmp_path
     losses = [[entry["loss"] for entry in history(tmp_path / name)] for name in ("stopped", "undisturbed")]
     assert losses[0] == losses[1]
     assert not list(tmp_path.glob("*.npz"))
+    assert "is already trained" in ansptr(*arguments).err
+
+    assert (tmp_path / "stopped/history.png").read_bytes().startswith(b"\x89PNG")
+    sent = EventAccumulator(str(tmp_path / "stopped.logs")).Reload().Tensors("validation/f1")
+    assert [event.step for event in sent] == [entry["step"] for entry in history(tmp_path / "stopped")]
 
 
 def test_minutes_end_the_run(ansptr, tensors, tmp_path):
@@ -73,15 +75,59 @@ def test_a_diverging_run_is_stopped(ansptr, tensors, tmp_path):
     assert not (tmp_path / "wild").exists()
 
 
-def test_xla_and_sharding_take_the_same_step_as_the_plain_graph(tensors, tmp_path):
-    plan = plan_run(tensors, tmp_path, "match-lstm-paper", None, {"hidden": 6, "dropout": 0.0})
-    batches = Batches(plan.tensors, plan.recipe, has_null=False)
+def test_killed_runs_end_with_the_same_answers(tensors, tmp_path):
+    arguments = (tensors, SAMPLE_TEST, "--kills", 2, "--runs", 1, *SMALL, "--epochs", 2)
+    outcome = python(ROOT / "benchmarks/kills.py", *arguments, cwd=tmp_path, env=with_package())
+    assert outcome.code == 0, outcome.err
+    assert "SIGKILL during checkpoint" in outcome.out
+    assert "SIGKILL during export, leaving .run1.draft" in outcome.out
+    assert "the same answers" in outcome.out
+
+
+def test_a_sweep_resumes_and_keeps_the_best(ansptr, tensors, tmp_path, monkeypatch):
+    arguments = ("train", tensors, "best", *SMALL, "--epochs", 3, "--learning-rate", "1e-9,0.03,1e38")
+
+    def full_disk(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sweep, "keep_best", full_disk)
+        first = ansptr(*arguments[:-1], "1e-9,0.03")
+    assert "No space left" in first.error
+    outcome = ansptr(*arguments)
+    assert outcome.err.count("is already trained") == 2
+    assert "diverged" in outcome.err
+    manifest = json.loads((tmp_path / "best/manifest.json").read_text())
+    scores = [trial["validation"].get("f1", -1) for trial in manifest["sweep"]]
+    assert outcome.json["f1"] == max(scores) > min(scores[:2])
+    assert manifest["settings"]["learning_rate"] == manifest["sweep"][0]["settings"]["learning_rate"]
+    assert Reader.load(tmp_path / "best").answer("Who?", "Ann did.")
+    assert "Training" not in ansptr(*arguments).err
+
+
+def first_step(tensors, tmp_path, model, variants):
+    """The loss and the optimiser's state after one step, for each (shards, compiled, precision)."""
+    plan = plan_run(
+        load_tensors(tensors), tmp_path, model, None, {"hidden": 6, "dropout": 0.0, "optimizer": "adamax"}
+    )
+    batches = SpanBatches(plan.tensors, plan.recipe, plan.architecture.has_null)
     draw = next(draw for draw in batches.epoch(0) if len(draw.rows) < plan.recipe.batch_size)
     model = build_model(plan.architecture)
-    start, ends = model.get_weights(), []
-    for shards, compiled in ((1, False), (2, True)):
+    start = model.get_weights()
+    for shards, compiled, precision in variants:
         model.set_weights(start)
-        stepper = Stepper(model, plan.recipe, compiled)
-        loss = stepper(batches.build(draw, 0, shards, False, compiled), 0.01, compiled)
-        ends.append([loss, *np.concatenate([v.numpy().ravel() for v in stepper.optimizer.variables])])
-    np.testing.assert_allclose(*ends, rtol=1e-3, atol=1e-6)
+        stepper = Stepper(model, replace(plan.recipe, precision=precision), Team(), compiled)
+        loss = stepper(batches.build(draw, 0, Split(shards, range(shards)), False, compiled), 0.01, compiled)
+        yield np.array([loss, *np.concatenate([v.numpy().ravel() for v in stepper.optimizer.variables[2:]])])
+
+
+def test_xla_and_sharding_take_the_same_step_as_the_plain_graph(tensors, tmp_path):
+    plain, compiled = first_step(tensors, tmp_path, "match-lstm-paper", [(1, False, None), (2, True, None)])
+    np.testing.assert_allclose(plain, compiled, rtol=1e-3, atol=1e-6)
+
+
+@pytest.mark.parametrize("model", ["match-lstm-paper", "fast-match"])
+def test_mixed_precision_takes_nearly_the_same_step(tensors, tmp_path, model):
+    exact, mixed = first_step(tensors, tmp_path, model, [(1, False, "float32"), (1, False, "mixed")])
+    assert mixed[0] == pytest.approx(exact[0], rel=0.02)
+    assert 0 < np.linalg.norm(mixed[1:] - exact[1:]) < 0.1 * np.linalg.norm(exact[1:])

@@ -31,7 +31,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         "words", nargs="+", metavar="QUESTION FILE", help="with no file, or '-', read standard input"
     )
     parser.add_argument("-i", "--interactive", action="store_true", help="read questions, one a line")
-    parser.add_argument("--model", default="starter", help="a model folder (default: the starter)")
+    parser.add_argument(
+        "--model", default="starter", help="a model folder, or 'accurate' (default: the starter)"
+    )
     parser.add_argument("--top-k", type=number(int, 1), default=1, metavar="K", help="how many answers")
     parser.add_argument("--passages", type=number(int, 1), metavar="N", help="how many passages to read")
     parser.add_argument(

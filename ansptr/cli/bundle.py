@@ -7,28 +7,16 @@ from pathlib import Path
 
 from ansptr.builtin import model_folder
 from ansptr.progress import log
-from ansptr.storage import MANIFEST, new_folder, open_folder
+from ansptr.storage import MANIFEST, new_folder, open_folder, task_of
 
 _PACKAGE = Path(__file__).parents[1]
-_INFERENCE_CODE = {
-    ".": ("builtin", "errors", "progress", "runtime", "storage"),
-    "cli": ("predict", "shell"),
-    "formats": (
-        "example",
-        "json_rows",
-        "label_studio",
-        "plain",
-        "predictions",
-        "read",
-        "records",
-        "squad",
-        "table",
-    ),
-    "inference": ("decode", "logits", "predict", "reader"),
-    "scoring": ("calibration",),
-    "tensors": ("features", "lexicon", "vectors", "windows"),
-    "text": ("tokens", "words"),
-}
+_INFERENCE_CODE = (
+    "__init__.py builtin.py errors.py progress.py runtime.py storage.py formats/*.py inference/*.py",
+    "cli/__init__.py cli/predict.py cli/shell.py scoring/__init__.py scoring/calibration.py scoring/squad.py",
+    "tensors/__init__.py tensors/*features.py tensors/*lexicon.py tensors/evidence.py tensors/vectors.py",
+    "tensors/windows.py tensors/word_table.py text/*.py",
+)
+_NOT_INFERENCE = ("explain.py", "preprocess.py")
 _REQUIREMENTS = ("tensorflow", "numpy", "nltk", "joblib", "tqdm", "pyprind")
 _SCRIPT = '''"""Usage: python predict.py INPUT predictions.json"""
 
@@ -37,25 +25,27 @@ from pathlib import Path
 from ansptr.cli import predict, shell
 
 if __name__ == "__main__":
-    shell.run_command(predict, model=Path(__file__).resolve().parent / "model")
+    shell.run_command(predict, own_model=Path(__file__).resolve().parent / "model")
 '''
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("model", type=model_folder, metavar="MODEL", help="a model folder, or 'starter'")
+    parser.add_argument(
+        "model", type=model_folder, metavar="MODEL", help="a model folder, 'starter' or 'accurate'"
+    )
     parser.add_argument("folder", type=Path, metavar="DIR", help="the folder to write")
 
 
 def run(arguments: Namespace) -> None:
-    from ansptr.tensors.lexicon import Lexicon
-
     manifest = open_folder(arguments.model, "model")
     copies = {Path("model", name): arguments.model / name for name in (MANIFEST, *manifest["files"])}
-    for package, modules in _INFERENCE_CODE.items():
-        files = (Path(package, f"{module}.py") for module in ("__init__", *modules))
-        copies |= {"ansptr" / file: _PACKAGE / file for file in files}
-    uses_pieces = Lexicon.load(arguments.model).vectors.kind == "pieces"
-    needs = (*_REQUIREMENTS, "tokenizers") if uses_pieces else _REQUIREMENTS
+    code = (file for pattern in " ".join(_INFERENCE_CODE).split() for file in _PACKAGE.glob(pattern))
+    copies |= {file.relative_to(_PACKAGE.parent): file for file in code if file.name not in _NOT_INFERENCE}
+    needs = [*_REQUIREMENTS]
+    if any(name.endswith("tokenizer.json") for name in manifest["files"]):
+        needs.append("tokenizers")
+    if task_of(manifest) == "choice":
+        needs.append("bm25s")
 
     with new_folder(arguments.folder, "bundle", {"input_hash": manifest["input_hash"]}) as folder:
         for target, source in copies.items():

@@ -1,14 +1,16 @@
-"""Score predictions against the right answers, by SQuAD's official rules."""
+"""Score predictions against the right answers, by SQuAD's official rules, or by accuracy, MAP and MRR."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Container
 from pathlib import Path
 
 from ansptr.cli.shell import add_format, print_json
 from ansptr.errors import InputError
-from ansptr.formats.example import Dataset
-from ansptr.formats.predictions import read_details, read_predictions
+from ansptr.formats.example import Dataset, Example
+from ansptr.formats.predictions import read_details, read_predictions, read_ranked_answers, read_rankings
 from ansptr.formats.read import read_dataset
 from ansptr.progress import log, some_of
+from ansptr.scoring.choice import scorable, score_rankings
 from ansptr.scoring.squad import labelled, score
 from ansptr.storage import new_file
 
@@ -25,21 +27,40 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     if arguments.report and arguments.report.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{arguments.report}: a report's name must end in .html")
-    everything = read_dataset(arguments.input, arguments.format)
-    dataset = labelled(everything)
-    if not dataset.examples:
+    dataset = read_dataset(arguments.input, arguments.format, need_answers=True)
+    if arguments.report and dataset.task == "choice":
+        raise InputError("--report is for span questions, and these are choice questions")
+    if not (scores := stage(dataset, arguments.predictions)):
         raise InputError(f"{arguments.input}: has no answers to score against")
-    if unlabelled := len(everything.examples) - len(dataset.examples):
-        log.warning("%d questions have no right answer given, and are left out", unlabelled)
-    predictions = read_predictions(arguments.predictions)
-    missing = [example.id for example in dataset.examples if example.id not in predictions]
-    if len(missing) == len(dataset.examples):
-        raise InputError(f"{arguments.predictions}: has none of the question ids of {arguments.input}")
+    if arguments.report:
+        _write_report(labelled(dataset), read_predictions(arguments.predictions), arguments)
+    print_json(scores)
+
+
+def stage(dataset: Dataset, path: Path) -> dict[str, float]:
+    """Empty if no question has an answer to score against."""
+    examples = labelled(dataset).examples if dataset.task == "span" else scorable(dataset)
+    if not examples:
+        return {}
+    if unscored := len(dataset.examples) - len(examples):
+        lacking = "no right answer given" + ("" if dataset.scores_all_right else ", or no wrong one")
+        log.warning("%d questions have %s, and are left out", unscored, lacking)
+    if dataset.task == "span":
+        predictions = read_predictions(path)
+        _check_ids(examples, predictions, path)
+        return score(labelled(dataset), predictions)
+    rankings = read_rankings(path)
+    _check_ids(examples, rankings, path)
+    has_lists = any(example.candidates for example in examples)
+    return score_rankings(examples, rankings, () if has_lists else read_ranked_answers(path))
+
+
+def _check_ids(examples: list[Example], predicted: Container[str], path: Path) -> None:
+    missing = [example.id for example in examples if example.id not in predicted]
+    if len(missing) == len(examples):
+        raise InputError(f"{path}: has none of the question ids of the input")
     if missing:
         log.warning("%d questions have no prediction, and score 0: %s", len(missing), some_of(missing, 3))
-    if arguments.report:
-        _write_report(dataset, predictions, arguments)
-    print_json(score(dataset, predictions))
 
 
 def _write_report(dataset: Dataset, predictions: dict[str, str], arguments: Namespace) -> None:

@@ -3,13 +3,40 @@
 import sys
 
 from ansptr import __version__
-from ansptr.cli import ask, bundle, download, evaluate, midprocess, model, predict, preprocess, run, train
+from ansptr.cli import (
+    ask,
+    bundle,
+    convert,
+    download,
+    embed,
+    evaluate,
+    midprocess,
+    model,
+    predict,
+    preprocess,
+    run,
+    train,
+    vectors,
+)
 from ansptr.cli.shell import Parser, run_command
 
 _COMMANDS = {
     command.__name__.rpartition(".")[2]: command
-    for command in (ask, run, preprocess, midprocess, model, train, predict, evaluate, bundle, download)
-}
+    for command in (
+        ask,
+        run,
+        preprocess,
+        midprocess,
+        model,
+        train,
+        predict,
+        evaluate,
+        bundle,
+        download,
+        embed,
+        vectors,
+    )
+} | {"import": convert}
 
 
 def main() -> None:

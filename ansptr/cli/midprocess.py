@@ -23,7 +23,8 @@ def add_vector_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--vectors",
         metavar="FILE",
-        help="GloVe text or zip, or a BERT checkpoint's name or folder (default: learn them)",
+        help="GloVe text or zip, or a BERT checkpoint's name or folder "
+        "(default: learn them; for choice questions, the starter's)",
     )
     parser.add_argument(
         "--dimension",
@@ -50,6 +51,6 @@ def stage(tokens: Path, tensors: Path, valid: Path | None, options: Namespace) -
     log.info(
         "Wrote %s: %d to train on, %d to validate on (%s)", tensors, counts["train"], counts["valid"], source
     )
-    if counts["too_long"]:
+    if counts.get("too_long"):
         log.warning("  %d dropped: the answer is longer than a window", counts["too_long"])
     return counts

@@ -2,19 +2,22 @@
 
 import os
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ansptr.builtin import SAMPLE_TEST, model_folder
 from ansptr.cli.shell import SAMPLE_MODEL, SAMPLE_PREDICTIONS, add_format, both_or_sample
+from ansptr.errors import InputError
 from ansptr.formats.example import Dataset
-from ansptr.formats.predictions import check_replaceable, write_predictions
+from ansptr.formats.predictions import check_replaceable, write_predictions, write_rankings
 from ansptr.formats.read import read_dataset
 from ansptr.progress import log
 from ansptr.runtime import start_tensorflow
 from ansptr.storage import open_folder
 
 if TYPE_CHECKING:
+    from ansptr.inference.ranker import Ranker
     from ansptr.inference.reader import Reader
 
 
@@ -24,8 +27,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         "output", nargs="?", type=Path, metavar="predictions.json", help="{question id: answer}"
     )
     parser.add_argument(
-        "--model", metavar="MODEL", help="a model folder (default: the starter, or a bundle's own)"
+        "--model",
+        action="append",
+        metavar="MODEL",
+        help="a model folder, or 'accurate'; again for an ensemble (default: the starter, or a bundle's own)",
     )
+    parser.set_defaults(own_model=None)
     parser.add_argument(
         "--abstain",
         action=BooleanOptionalAction,
@@ -37,27 +44,49 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     given = (arguments.input, arguments.output)
     source, output = both_or_sample(given, (SAMPLE_TEST, SAMPLE_PREDICTIONS), "INPUT and predictions.json")
-    model = arguments.model or ("starter" if arguments.input else SAMPLE_MODEL)
-    stage(read_dataset(source, arguments.format), output, model, arguments.abstain)
+    models = arguments.model or [arguments.own_model or ("starter" if arguments.input else SAMPLE_MODEL)]
+    stage(read_dataset(source, arguments.format), output, models, arguments.abstain)
 
 
-def stage(dataset: Dataset, output: Path, model: str | Path, abstain: bool | None) -> dict[str, str]:
-    from ansptr.inference.predict import predict
+def stage(dataset: Dataset, output: Path, models: Sequence[str | Path], abstain: bool | None) -> None:
+    from ansptr.inference.predict import predict, predict_rankings
 
     check_replaceable(output)
+    if dataset.task == "choice" and abstain:
+        raise InputError("--abstain is for span questions, and these are choice questions")
     # Each core takes whole batches, so splitting each operation between cores only adds waiting.
     os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
-    reader = load_reader(model)
-    log.info("Answering %d questions with the model %s", len(dataset.examples), model)
-    answers = predict(reader, dataset, dataset.abstains if abstain is None else abstain)
-    write_predictions(output, answers)
-    log.info("Wrote %s", output)
-    return {key: answer.text for key, answer in answers.items()}
-
-
-def load_reader(model: str | Path) -> "Reader":
-    open_folder(model_folder(model), "model")  # a bad folder is refused without waiting for TensorFlow
-    start_tensorflow()
+    loaded = load_reader(*models) if dataset.task == "span" else _load_ranker(*models)
+    log.info("Answering %d questions with the model %s", len(dataset.examples), " + ".join(map(str, models)))
     from ansptr.inference.reader import Reader
 
-    return Reader.load(model)
+    if isinstance(loaded, Reader):
+        write_predictions(output, predict(loaded, dataset, dataset.abstains if abstain is None else abstain))
+    else:
+        has_lists = any(example.candidates for example in dataset.examples)
+        write_rankings(
+            output, predict_rankings(loaded, dataset.examples), () if has_lists else loaded.answers
+        )
+    log.info("Wrote %s", output)
+
+
+def load_reader(*models: str | Path) -> "Reader":
+    _prepare(models)
+    from ansptr.inference.reader import Reader
+
+    return Reader.load(*models)
+
+
+def _load_ranker(*models: str | Path) -> "Ranker":
+    from ansptr.inference.baselines import BASELINES
+    from ansptr.inference.ranker import Ranker
+
+    _prepare([model for model in models if model not in BASELINES])
+    return Ranker.load(*models)
+
+
+def _prepare(models: Sequence[str | Path]) -> None:
+    """A bad folder is refused without waiting for TensorFlow, which a baseline does not need."""
+    files = [open_folder(model_folder(model), "model")["files"] for model in models]
+    if any("saved_model.pb" in names for names in files):
+        start_tensorflow()

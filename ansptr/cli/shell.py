@@ -33,12 +33,11 @@ def run_command(
     parser = Parser(prog=name, description=command.__doc__)
     command.add_arguments(parser)
     parser.set_defaults(**defaults)
-    arguments = parser.parse_intermixed_args(words)
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     log.propagate = False
     try:
-        command.run(arguments)
+        command.run(parser.parse_intermixed_args(words))
     except InputError as error:
         sys.exit(f"error: {error}")
     except OSError as error:

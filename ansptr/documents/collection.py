@@ -7,12 +7,12 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from ansptr.documents.index import Index
 from ansptr.documents.pages import Page, read_pages
 from ansptr.errors import InputError
 from ansptr.formats.predictions import Answer
 from ansptr.inference.reader import Reader
 from ansptr.progress import log
+from ansptr.text.index import Index
 from ansptr.text.passages import passage_spans, sentence_around
 
 # Both were chosen on held-out SQuAD training articles.

@@ -7,9 +7,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ansptr.inference.decode import best_spans, log_probabilities
+from ansptr.inference.pointer import NetworkPointer, Round
 from ansptr.inference.reader import Reader
 from ansptr.storage import new_file
 from ansptr.tensors.features import featurize
+from ansptr.tensors.lexicon import Lexicon
 from ansptr.text.tokens import tokenize
 
 _SHOWN = 70  # tokens around the answer
@@ -20,23 +22,28 @@ _LABEL = 24  # characters
 def draw_explanation(reader: Reader, question: str, passage: str, path: Path) -> None:
     tokens = tokenize([question, passage])
     question_ids, passage_ids = tokens.ids_of(0), tokens.ids_of(1)
-    inputs = featurize(reader.lexicon.describe(tokens.words), passage_ids[None], question_ids[None])
-    outputs = {name: np.asarray(value)[0] for name, value in reader.network(**inputs).items()}
-    logits = np.stack([outputs["start_logits"], outputs["end_logits"]])
-    span = next(best_spans(logits, reader.max_answer_tokens, reader.has_null))
+    pointer = reader.pointer
+    [logits] = pointer.logits(Round([question, passage], tokens, [(0, 1)]), abstain=False)
+    span = next(best_spans(logits, pointer.traits.max_answer_tokens, pointer.traits.has_null))
     low = max(0, min((span.first + span.last - _SHOWN) // 2, len(passage_ids) - _SHOWN))
     shown = slice(low, low + _SHOWN)
     across = [tokens.words[i][:_LABEL] for i in passage_ids[shown]]
     down = [tokens.words[i][:_LABEL] for i in question_ids[:_QUESTION_SHOWN]]
 
     figure = Figure(figsize=(3 + 0.17 * len(across), 3.6 + 0.2 * len(down)), layout="constrained")
-    top, bottom = figure.subplots(2, sharex=True, height_ratios=(len(down), 8))
-    top.imshow(outputs["attention"][shown, :_QUESTION_SHOWN].T, aspect="auto", cmap="Blues", vmin=0)
-    top.set_title("Attention from each passage word to the question", loc="left")
-    # Matplotlib would typeset what stands between two dollar signs.
-    top.set_yticks(range(len(down)), down, parse_math=False)
+    # Only a single reader of our own has one attention over the question to show.
+    if isinstance(pointer, NetworkPointer) and isinstance(pointer.lexicon, Lexicon):
+        inputs = featurize(pointer.lexicon.describe(tokens.words), passage_ids[None], question_ids[None])
+        attention = np.asarray(pointer.network(inputs)["attention"])[0, shown, :_QUESTION_SHOWN]
+        top, bottom = figure.subplots(2, sharex=True, height_ratios=(len(down), 8))
+        top.imshow(attention.T, aspect="auto", cmap="Blues", vmin=0)
+        top.set_title("Attention from each passage word to the question", loc="left")
+        # Matplotlib would typeset what stands between two dollar signs.
+        top.set_yticks(range(len(down)), down, parse_math=False)
+    else:
+        bottom = figure.subplots()
     places = np.arange(len(across))
-    starts, ends = np.exp(log_probabilities(logits, reader.has_null))[:, shown]
+    starts, ends = np.exp(log_probabilities(logits, pointer.traits.has_null))[:, shown]
     bottom.bar(places - 0.2, starts, 0.4, label="start")
     bottom.bar(places + 0.2, ends, 0.4, label="end")
     bottom.axvspan(span.first - low - 0.5, span.last - low + 0.5, color="0.9", zorder=0, label="answer")

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import islice, takewhile
 from pathlib import Path
 from typing import Self
@@ -10,16 +10,20 @@ from typing import Self
 from ansptr.builtin import model_folder
 from ansptr.errors import InputError
 from ansptr.formats.predictions import Answer
+from ansptr.inference.cascade import FIRST_STAGE, Cascade, Thresholds
 from ansptr.inference.decode import best_spans
-from ansptr.inference.logits import Network, passage_logits
+from ansptr.inference.network import Network, restore
+from ansptr.inference.pointer import Ensemble, NetworkPointer, Pointer, Round, Traits
 from ansptr.progress import log
 from ansptr.scoring.calibration import Calibration
-from ansptr.storage import Array, open_folder
-from ansptr.tensors.lexicon import Lexicon
+from ansptr.storage import Array, open_folder, task_of
+from ansptr.tensors.lexicon import load_lexicon
+from ansptr.tensors.piece_lexicon import PieceLexicon
 from ansptr.text.tokens import tokenize, unreadable
 
 MAX_CONTEXT_CHARACTERS = 20_000_000
 _CHARACTERS_PER_ROUND = 3_000_000  # bounds the memory of a long batch
+_CHARACTERS_PER_SLOW_ROUND = 600_000  # so that progress shows
 
 
 class Answers(list[Answer]):
@@ -32,30 +36,18 @@ class Answers(list[Answer]):
 
 @dataclass(frozen=True)
 class Reader:
-    network: Network
-    lexicon: Lexicon
-    max_answer_tokens: int
-    has_null: bool
-    calibration: Calibration = field(default_factory=Calibration)
+    pointer: Pointer
 
     @classmethod
-    def load(cls, model: str | Path = "starter") -> Self:
-        """Restore the starter, or the model in a folder."""
-        folder = model_folder(model)
-        manifest = open_folder(folder, "model")
-        import tensorflow as tf
+    def load(cls, model: str | Path = "starter", *others: str | Path, network: Network | None = None) -> Self:
+        """Restore `starter`, `accurate` or the model in a folder. Several make an ensemble.
 
-        try:
-            restored = tf.saved_model.load(str(folder))
-        except (OSError, ValueError, RuntimeError, tf.errors.OpError) as error:
-            raise InputError(f"{folder}: the SavedModel is damaged ({type(error).__name__})") from error
-        return cls(
-            lambda **inputs: restored.read(inputs),
-            Lexicon.load(folder),
-            manifest["max_answer_tokens"],
-            manifest["has_null"],
-            Calibration(*manifest["calibration"]),
-        )
+        `network` stands in for one model's SavedModel, such as a call to a server that hosts it.
+        """
+        if network and others:
+            raise InputError("a network stands in for one model, not for an ensemble")
+        members = [_load_pointer(model_folder(name), network) for name in (model, *others)]
+        return cls(Ensemble(members) if others else members[0])
 
     def answer(self, question: str, context: str, top_k: int = 1, *, abstain: bool = False) -> Answers:
         """Up to `top_k` spans that do not overlap, best first.
@@ -85,10 +77,11 @@ class Reader:
             raise InputError(f"top_k must be at least 1, not {top_k}")
         waiting: list[tuple[str, str]] = []
         size = 0
+        most = _CHARACTERS_PER_SLOW_ROUND if self.pointer.traits.is_slow else _CHARACTERS_PER_ROUND
         for question, context in pairs:
-            waiting.append((_as_text(question), _as_text(context)))
+            waiting.append((as_text(question), as_text(context)))
             size += sum(map(len, waiting[-1]))
-            if size > _CHARACTERS_PER_ROUND:
+            if size > most:
                 yield from self._answer_round(waiting, top_k, abstain)
                 waiting, size = [], 0
         if waiting:
@@ -105,8 +98,8 @@ class Reader:
             else f"the text is over the limit of {MAX_CONTEXT_CHARACTERS:,} characters"
             for question, context in pairs
         ]
-        readable = [(ids[q], ids[c]) for (q, c), bad in zip(pairs, problems, strict=True) if not bad]
-        logits = iter(passage_logits(self.network, self.lexicon.describe(tokens.words), readable))
+        readable = [(index[q], index[c]) for (q, c), bad in zip(pairs, problems, strict=True) if not bad]
+        logits = iter(self.pointer.logits(Round(list(texts), tokens, readable), abstain))
         for (_, context), problem in zip(pairs, problems, strict=True):
             if problem:
                 yield Answers(problem=problem)
@@ -115,13 +108,27 @@ class Reader:
                 yield Answers(islice(found, top_k))
 
     def _decode(self, logits: Array, context: str, offsets: Array, abstain: bool) -> Iterator[Answer]:
-        spans = best_spans(logits, self.max_answer_tokens, self.has_null)
+        traits = self.pointer.traits
+        spans = best_spans(logits, traits.max_answer_tokens, traits.has_null)
         for span in takewhile(lambda span: span.beats_null or not abstain, spans):
             start, end = int(offsets[span.first, 0]), int(offsets[span.last, 1])
-            yield Answer(context[start:end], start, end, float(self.calibration.apply(span.probability)))
+            yield Answer(context[start:end], start, end, float(traits.calibration.apply(span.probability)))
 
 
-def _as_text(value: object) -> str:
+def _load_pointer(folder: Path, network: Network | None = None) -> Pointer:
+    manifest = open_folder(folder, "model")
+    if task_of(manifest) != "span":
+        raise InputError(f"{folder}: chooses among candidates, and cannot point at an answer in a text")
+    lexicon = load_lexicon(folder)
+    calibration, is_slow = Calibration(*manifest["calibration"]), isinstance(lexicon, PieceLexicon)
+    traits = Traits(manifest["max_answer_tokens"], manifest["has_null"], calibration, is_slow)
+    pointer = NetworkPointer(network or restore(folder), lexicon, traits)
+    if "cascade" in manifest:
+        return Cascade(_load_pointer(folder / FIRST_STAGE), pointer, Thresholds(**manifest["cascade"]))
+    return pointer
+
+
+def as_text(value: object) -> str:
     if isinstance(value, str):
         return value
     if value is None or (isinstance(value, float) and math.isnan(value)):  # a table's blank cell

@@ -15,9 +15,16 @@ class Dropout:
 
     def __call__(self, x: Tensor) -> Tensor:
         """`x` is (time, batch, width). All steps share one mask, which is cheap to draw."""
+        return self._drop(x, (1, *ops.shape(x)[1:]))
+
+    def each(self, x: Tensor) -> Tensor:
+        """With a draw for every element."""
+        return self._drop(x, ops.shape(x))
+
+    def _drop(self, x: Tensor, mask_shape: tuple[int, ...]) -> Tensor:
         if not self.training or not self.rate:
             return x
-        kept = random.uniform((1, *ops.shape(x)[1:]), seed=self.seeds) >= self.rate
+        kept = random.uniform(mask_shape, dtype="float32", seed=self.seeds) >= self.rate
         return x * (ops.cast(kept, x.dtype) / (1 - self.rate))
 
 

@@ -1,5 +1,7 @@
 """`fast-match`: BiLSTMs between rounds of attention that have no recurrence in them."""
 
+from typing import NamedTuple
+
 from keras import layers, ops
 
 from ansptr.models.architecture import Architecture
@@ -7,9 +9,17 @@ from ansptr.models.attend import Attend, normalize
 from ansptr.models.dropout import Dropout
 from ansptr.models.lstm import Lstm
 from ansptr.models.ops import Tensor, mask_bias, step_mask, swap, weighted_sum
+from ansptr.models.self_attend import SelfAttend
 from ansptr.models.span_model import SpanModel
 
 _ROUNDS = 3
+
+
+class Pointed(NamedTuple):
+    start: Tensor
+    end: Tensor
+    attention: Tensor
+    states: Tensor  # (batch, passage, width)
 
 
 class FastMatch(SpanModel):
@@ -20,6 +30,8 @@ class FastMatch(SpanModel):
         self.project_features = layers.Dense(width, use_bias=False, name="project_features")
         self.attend = [Attend(name=f"attend_{i}") for i in range(_ROUNDS)]
         self.read = [Lstm(hidden, name=f"read_{i}") for i in range(_ROUNDS)]
+        if architecture.self_attention:
+            self.attend_to_itself = SelfAttend(name="attend_to_itself")
         self.read_question = Lstm(hidden, name="read_question")
         self.pool_question = layers.Dense(1, use_bias=False, name="pool_question")
         self.gist = layers.Dense(width, name="gist")
@@ -27,11 +39,16 @@ class FastMatch(SpanModel):
         self.end_query = layers.Dense(width, name="end_query")
 
     def call(self, inputs: dict[str, Tensor], seed: Tensor | None = None) -> dict[str, Tensor]:
-        drop = Dropout(self.architecture.dropout, seed)
+        read = self.point(inputs, Dropout(self.architecture.dropout, seed))
+        return {"start_logits": read.start, "end_logits": read.end, "attention": read.attention}
+
+    def point(self, inputs: dict[str, Tensor], drop: Dropout) -> Pointed:
         sides = ("passage", "question")
         passage, question = (self._embed(inputs, side, drop) for side in sides)  # (time, batch, width)
         passage_real, question_real = (step_mask(inputs[f"{side}_mask"]) for side in sides)
-        passage_bias, question_bias = (mask_bias(inputs[f"{side}_mask"]) for side in sides)
+        passage_bias, question_bias = (
+            mask_bias(inputs[f"{side}_mask"], self.compute_dtype) for side in sides
+        )
 
         def read(lstm: Lstm, states: Tensor, real: Tensor) -> Tensor:
             # An LSTM's outputs are small beside normalised states.
@@ -47,6 +64,8 @@ class FastMatch(SpanModel):
         gist = self.gist(summary)
         for attend, lstm in zip(self.attend[1:], self.read[1:], strict=True):
             passage, this_round = attend(passage, question, question_bias, gist)
+            if self.architecture.self_attention and lstm is self.read[-1]:
+                passage += self.attend_to_itself(passage, passage_bias)
             passage = read(lstm, passage, passage_real)
             attention += this_round
 
@@ -54,7 +73,7 @@ class FastMatch(SpanModel):
         start = _point(passage, self.start_query(summary)) + passage_bias
         at_start = weighted_sum(ops.softmax(start), passage)
         end = _point(passage, self.end_query(ops.concatenate([summary, at_start], -1))) + passage_bias
-        return {"start_logits": start, "end_logits": end, "attention": attention / _ROUNDS}
+        return Pointed(start, end, attention / _ROUNDS, passage)
 
     def _embed(self, inputs: dict[str, Tensor], side: str, drop: Dropout) -> Tensor:
         words = self.project_words(drop(self.word_vectors(inputs, side)))

@@ -17,14 +17,30 @@ def swap(x: Tensor) -> Tensor:
     return ops.transpose(x, (1, 0, *range(2, len(x.shape))))
 
 
-def mask_bias(mask: Tensor) -> Tensor:
+def mask_bias(mask: Tensor, dtype: str = "float32") -> Tensor:
     """Added before a softmax, it leaves no weight on the padding."""
-    return ops.where(mask, 0.0, MASKED)
+    return ops.cast(ops.where(mask, 0.0, MASKED), dtype)
 
 
 def step_mask(mask: Tensor) -> Tensor:
     """A (batch, time) mask as (time, batch, 1) floats."""
     return ops.expand_dims(ops.cast(swap(mask), "float32"), -1)
+
+
+def masked_max(states: Tensor, mask: Tensor) -> Tensor:
+    """(..., time, width) and (..., time) to (..., width). An empty text gives zeros."""
+    return ops.where(ops.any(mask, -1, keepdims=True), ops.max(states + mask_bias(mask)[..., None], -2), 0.0)
+
+
+def masked_mean(states: Tensor, mask: Tensor) -> Tensor:
+    real = ops.cast(mask, states.dtype)
+    return weighted_sum(real / ops.maximum(ops.sum(real, 1, keepdims=True), 1), states)
+
+
+def at_last(states: Tensor, mask: Tensor) -> Tensor:
+    """Each row's state at its last real step."""
+    last = ops.sum(ops.cast(mask, "int32"), 1) - 1
+    return weighted_sum(ops.one_hot(ops.maximum(last, 0), ops.shape(mask)[1]), states)
 
 
 def weighted_sum(weights: Tensor, values: Tensor) -> Tensor:

@@ -1,43 +1,36 @@
-"""What every reader shares: its architecture, and how it sees a word."""
+"""A model that points at an answer."""
 
-from dataclasses import asdict
-from typing import Any, Self
+from typing import ClassVar
 
-import keras
 from keras import ops
 
 from ansptr.models.architecture import Architecture
-from ansptr.models.ops import Tensor, swap
+from ansptr.models.base import BaseModel
+from ansptr.models.ops import MASKED, Tensor, swap
+from ansptr.tensors.features import input_layout
 
 
-class SpanModel(keras.Model):
-    """`model(inputs, seed=None)` gives `start_logits`, `end_logits` and `attention`.
+class SpanModel(BaseModel):
+    """Gives (batch, passage) `start_logits` and `end_logits`, and (batch, passage, question) `attention`."""
 
-    Logits are (batch, passage), and attention is (batch, passage, question).
-    A seed of two int32s turns on dropout and the hand-written gradients.
-    """
+    answer_shape: ClassVar[tuple[int | None, ...]] = (None, 2)
 
     def __init__(self, architecture: Architecture) -> None:
-        super().__init__(name="reader")
-        self.architecture = architecture
-        if architecture.learned_words:
-            rows = architecture.learned_words + 1
-            self.embedding = keras.layers.Embedding(rows, architecture.learned_dimension, name="embedding")
-
-    def build(self, inputs_shape: object) -> None:
-        """The layers build themselves when first called."""
+        super().__init__(architecture)
+        self.layout = input_layout(architecture.vector_dimension)
 
     def word_vectors(self, inputs: dict[str, Tensor], side: str) -> Tensor:
-        """(time, batch, width): the frozen vector, then the learned one."""
-        parts = [swap(inputs[f"{side}_vectors"])] if self.architecture.vector_dimension else []
-        if self.architecture.learned_words:
-            ranks = swap(inputs[f"{side}_ranks"])
-            parts.append(self.embedding(ops.where(ranks > self.architecture.learned_words, 0, ranks)))
-        return ops.concatenate(parts, -1)
+        """(time, batch, width)"""
+        return self.words(swap(inputs[f"{side}_vectors"]), swap(inputs[f"{side}_ranks"]))
 
-    def get_config(self) -> dict[str, Any]:
-        return asdict(self.architecture)
+    def losses_of(self, outputs: dict[str, Tensor], answer: Tensor) -> Tensor:
+        return span_loss(outputs, answer, self.architecture.has_null)
 
-    @classmethod
-    def from_config(cls, config: dict[str, Any]) -> Self:
-        return cls(Architecture(**config))
+
+def span_loss(outputs: dict[str, Tensor], answer: Tensor, has_null: bool) -> Tensor:
+    """(batch,): -log p(start) - log p(end). NO_ANSWER, which is -1, points at the null outcome."""
+    logits = ops.stack([outputs["start_logits"], outputs["end_logits"]], 1)  # (batch, 2, passage)
+    null = 0.0 if has_null else MASKED
+    logits = ops.pad(ops.cast(logits, "float32"), [(0, 0), (0, 0), (1, 0)], constant_values=null)
+    target = ops.one_hot(answer + 1, ops.shape(logits)[-1], dtype=logits.dtype)
+    return -ops.sum(target * ops.log_softmax(logits), (1, 2))

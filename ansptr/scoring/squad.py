@@ -23,7 +23,7 @@ def score_answer(prediction: str, example: Example, abstains: bool) -> tuple[flo
         golds = [gold for gold in golds if gold] or [[]]
         if not guess:
             return float(guess in golds), float(guess in golds)
-    return float(guess in golds), max(_f1(guess, gold) for gold in golds)
+    return float(guess in golds), max(overlap_f1(guess, gold) for gold in golds)
 
 
 def score(dataset: Dataset, predictions: Mapping[str, str]) -> dict[str, float]:
@@ -43,7 +43,7 @@ def score(dataset: Dataset, predictions: Mapping[str, str]) -> dict[str, float]:
     return result
 
 
-def _f1(guess: list[str], gold: list[str]) -> float:
+def overlap_f1(guess: list[str], gold: list[str]) -> float:
     shared = (Counter(guess) & Counter(gold)).total()
     return 2 * shared / (len(guess) + len(gold)) if shared else 0.0
 

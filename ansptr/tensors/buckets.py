@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,12 +28,17 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Bucket:
-    passage: Array  # (row, token) ids
-    passage_mask: Array
-    question: Array
-    question_mask: Array
+    folder: Path
+    question_length: int
     answer: Array  # (row, 2): first and last tokens, or NO_ANSWER
     negative: Array  # (row,): text that was paired with the question because it lacks the answer
+
+    def read(self, name: str, rows: Array | slice) -> Array:
+        """Rows of `passage` or `question` ids, or of their `_mask`s.
+
+        Mapped anew each time, so that what training has read does not stay resident.
+        """
+        return np.array(map_array(self.folder / f"{name}.npy")[rows])
 
 
 def save_buckets(rows: Iterable[Row], folder: Path) -> None:
@@ -43,19 +48,25 @@ def save_buckets(rows: Iterable[Row], folder: Path) -> None:
         question_length = QUESTION_LENGTHS[bisect_left(QUESTION_LENGTHS, len(row.question))]
         by_shape[passage_length, question_length].append(row)
     for (passage_length, question_length), members in by_shape.items():
-        passage = pad([row.passage for row in members], passage_length)
-        question = pad([row.question for row in members], question_length)
-        answer = np.array([(row.first, row.last) for row in members], np.int32)
-        negative = np.array([row.negative for row in members])
-        bucket = Bucket(passage, passage != PADDING, question, question != PADDING, answer, negative)
+        arrays = {
+            "passage": pad([row.passage for row in members], passage_length),
+            "question": pad([row.question for row in members], question_length),
+            "answer": np.array([(row.first, row.last) for row in members], np.int32),
+            "negative": np.array([row.negative for row in members]),
+        }
+        arrays |= {f"{side}_mask": arrays[side] != PADDING for side in ("passage", "question")}
         target = folder / "buckets" / f"{passage_length:03}x{question_length:03}"
         target.mkdir(parents=True)
-        for field in fields(Bucket):
-            np.save(target / f"{field.name}.npy", getattr(bucket, field.name))
+        for name, array in arrays.items():
+            np.save(target / f"{name}.npy", array)
 
 
 def load_buckets(folder: Path) -> list[Bucket]:
     return [
-        Bucket(*(map_array(bucket / f"{field.name}.npy") for field in fields(Bucket)))
-        for bucket in sorted((folder / "buckets").glob("*x*"))
+        Bucket(
+            path,
+            int(path.name.partition("x")[2]),
+            *(np.load(path / f"{n}.npy") for n in ("answer", "negative")),
+        )
+        for path in sorted((folder.resolve() / "buckets").glob("*x*"))
     ]

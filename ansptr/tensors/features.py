@@ -1,11 +1,11 @@
 """The one featuriser: padded token ids to a network's named inputs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from ansptr.storage import Array
-from ansptr.tensors.lexicon import WordTable
+from ansptr.tensors.word_table import WordTable
 from ansptr.text.tokens import PADDING
 from ansptr.text.words import SHAPES
 
@@ -13,10 +13,12 @@ MATCH_FEATURES = 5
 FEATURES = len(SHAPES) + 2 + MATCH_FEATURES
 
 Inputs = dict[str, Array]
+Layout = dict[str, tuple[tuple[int | None, ...], str]]  # each input's shape and type
+Featurizer = Callable[[Array, Array], Inputs]  # of padded passages and questions
 
 
-def input_layout(dimension: int) -> dict[str, tuple[tuple[int | None, ...], str]]:
-    """Each input's shape and type. The first two axes are batch and token."""
+def input_layout(dimension: int) -> Layout:
+    """The first two axes are batch and token."""
     layout = {
         "vectors": ((None, None, dimension), "float32"),
         "ranks": ((None, None), "int32"),
@@ -27,7 +29,7 @@ def input_layout(dimension: int) -> dict[str, tuple[tuple[int | None, ...], str]
 
 
 def pad(rows: Sequence[Array], length: int | None = None) -> Array:
-    padded = np.full((len(rows), length or max(map(len, rows))), PADDING, np.int32)
+    padded = np.full((len(rows), length or max(1, *map(len, rows))), PADDING, np.int32)
     for target, row in zip(padded, rows, strict=True):
         target[: len(row)] = row
     return padded

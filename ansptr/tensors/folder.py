@@ -9,13 +9,14 @@ import numpy as np
 from ansptr.formats.example import Example, Gold
 from ansptr.storage import Array, Json, map_array, open_folder, read_json, write_json
 from ansptr.tensors.buckets import Bucket, load_buckets
-from ansptr.tensors.lexicon import Lexicon
+from ansptr.tensors.lexicon import Lexicon, load_lexicon
+from ansptr.tensors.piece_lexicon import PieceLexicon
 
 
 @dataclass(frozen=True)
 class Tensors:
     manifest: Json
-    lexicon: Lexicon
+    lexicon: Lexicon | PieceLexicon
     words: list[str]
     lowered: Array  # for each word, the id of its lower case
     buckets: list[Bucket]
@@ -30,7 +31,7 @@ class Tensors:
             for key, question, answers in questions
         ]
         words, lowered = read_json(folder / "words.json"), map_array(folder / "lowered.npy")
-        return cls(manifest, Lexicon.load(folder), words, lowered, load_buckets(folder), valid)
+        return cls(manifest, load_lexicon(folder), words, lowered, load_buckets(folder), valid)
 
 
 def save_words(words: list[str], folder: Path) -> None:

@@ -3,21 +3,24 @@
 import random
 from collections import Counter
 from collections.abc import Callable
+from typing import TypeVar
 
 from ansptr.errors import InputError
+from ansptr.text.choices import Choice
 from ansptr.text.corpus import Labelled
 
 _SHARE = 0.1
-_ENOUGH = 3000  # questions; more would only slow each validation down
+ENOUGH = 3000  # questions; more would only slow each validation down
 _FEW_ARTICLES = 10
+_Row = TypeVar("_Row", Labelled, Choice)
 
 
-def hold_out(examples: list[Labelled]) -> tuple[list[Labelled], list[Labelled], str]:
+def hold_out(examples: list[_Row]) -> tuple[list[_Row], list[_Row], str]:
     """Training examples, validation examples, and the unit that was held out whole."""
     # A passage that two articles share stays with the first of them.
     article_of = {example.passage: example.article for example in reversed(examples)}
-    wanted = min(len(examples) * _SHARE, _ENOUGH)
-    units: dict[str, Callable[[Labelled], object]] = {
+    wanted = min(len(examples) * _SHARE, ENOUGH)
+    units: dict[str, Callable[[_Row], object]] = {
         "articles": lambda example: article_of[example.passage],
         "passages": lambda example: example.passage,
         "questions": lambda example: example.question,  # all are about one passage

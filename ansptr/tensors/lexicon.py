@@ -1,34 +1,23 @@
 """What a model knows about words before training: their vectors and how common they are."""
 
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
 
 import numpy as np
 
-from ansptr.storage import Array, read_json, write_json
+from ansptr.storage import Array, hash_files, read_json, write_json
+from ansptr.tensors.piece_lexicon import PieceLexicon
 from ansptr.tensors.vectors import Vectors
-from ansptr.text.words import SENTENCE_ENDS, SHAPES, plain, shape, stem
+from ansptr.tensors.word_table import WordTable
+from ansptr.text.words import NEGATIONS, SENTENCE_ENDS, SHAPES, STOP_WORDS, plain, shape, stem
 
 LEXICON = "lexicon"  # its folder's name inside a tensors folder or a model
+DESCRIPTION = "lexicon.json"
+TRANSFORMER = "transformer"
 MAX_VOCABULARY = 30_000
 UNRANKED = 0
-
-
-@dataclass(frozen=True)
-class WordTable:
-    """Facts about the distinct words of some texts, indexed by token id."""
-
-    vectors: Array  # (word, dimension)
-    ranks: Array  # from 1, by frequency in training; UNRANKED for rare and unseen words
-    plain_ids: Array  # equal for words that differ only in case or accents
-    stem_ids: Array
-    ends_sentence: Array
-    rarity: Array  # 0 for the commonest word, 1 for an unranked one
-    features: Array  # (word, shapes + rarity + lacks a vector)
 
 
 @dataclass(frozen=True)
@@ -48,6 +37,9 @@ class Lexicon:
             plain_ids=_number(plains),
             stem_ids=_number([stem(word) for word in plains]),
             ends_sentence=np.array([word in SENTENCE_ENDS for word in words]),
+            negates=np.array([word in NEGATIONS for word in plains]),
+            is_punctuation=shapes[:, SHAPES.index("punctuation")],
+            is_stop_word=np.array([word in STOP_WORDS for word in plains]),
             rarity=rarity.astype(np.float32),
             features=np.column_stack([shapes, rarity, ~vectors.any(axis=1)]).astype(np.float32),
         )
@@ -56,19 +48,27 @@ class Lexicon:
     def _ranks(self) -> dict[str, int]:
         return {word: rank for rank, word in enumerate(self.vocabulary, start=1)}
 
-    def save_beside_vectors(self) -> None:
+    def save_description(self, parent: Path) -> None:
         vectors = {"kind": self.vectors.kind, "dimension": self.vectors.dimension}
-        write_json(self.vectors.folder / "lexicon.json", vectors | {"vocabulary": self.vocabulary})
+        write_json(parent / LEXICON / DESCRIPTION, vectors | {"vocabulary": self.vocabulary})
 
-    def copy_into(self, parent: Path) -> None:
-        shutil.copytree(self.vectors.folder, parent / LEXICON, copy_function=shutil.copyfile)
-        (parent / LEXICON).chmod(0o755)  # the original may be a read-only install
 
-    @classmethod
-    def load(cls, parent: Path) -> Self:
-        folder = (parent / LEXICON).resolve()
-        stored = read_json(folder / "lexicon.json")
-        return cls(Vectors(folder, stored["kind"], stored["dimension"]), stored["vocabulary"])
+def load_lexicon(parent: Path) -> Lexicon | PieceLexicon:
+    folder = (parent / LEXICON).resolve()
+    stored = read_json(folder / DESCRIPTION)
+    if stored["kind"] == TRANSFORMER:
+        return PieceLexicon(folder, stored["opening"], stored["between"], stored["closing"])
+    return Lexicon(Vectors(folder, stored["kind"], stored["dimension"]), stored["vocabulary"])
+
+
+def load_word_lexicon(parent: Path) -> Lexicon:
+    lexicon = load_lexicon(parent)
+    assert isinstance(lexicon, Lexicon)
+    return lexicon
+
+
+def hash_lexicon(parent: Path) -> str:
+    return hash_files(sorted((parent / LEXICON).iterdir()))
 
 
 def _number(words: list[str]) -> Array:

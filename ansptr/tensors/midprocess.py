@@ -1,22 +1,53 @@
 """The second stage: a tokens folder and word vectors to a tensors folder."""
 
 from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from ansptr.builtin import STARTER
 from ansptr.errors import InputError
-from ansptr.storage import Json, hash_files, new_folder, open_folder
+from ansptr.storage import Json, copy_folder, new_folder, open_folder, task_of
 from ansptr.tensors.buckets import save_buckets
+from ansptr.tensors.choice_folder import save_choices
 from ansptr.tensors.folder import save_valid, save_words
 from ansptr.tensors.glove import import_glove
 from ansptr.tensors.holdout import hold_out
-from ansptr.tensors.lexicon import LEXICON, MAX_VOCABULARY, Lexicon
+from ansptr.tensors.hub import is_hub_name
+from ansptr.tensors.lexicon import LEXICON, MAX_VOCABULARY, Lexicon, hash_lexicon, load_lexicon
+from ansptr.tensors.piece_lexicon import PieceLexicon
 from ansptr.tensors.pieces import import_pieces
-from ansptr.tensors.rows import fits_a_window, training_rows
+from ansptr.tensors.rows import fits_a_window, in_pieces, training_rows
 from ansptr.tensors.vectors import Vectors
-from ansptr.text.corpus import NO_ANSWER, Corpus, Labelled
+from ansptr.text.choices import Choices
+from ansptr.text.corpus import NO_ANSWER, Corpus
+from ansptr.text.tokens import Tokens
 from ansptr.text.words import plain
+
+
+@dataclass(frozen=True)
+class _Words:
+    """Where the lexicon comes from: a model, a vector file, or neither."""
+
+    init: Path | None
+    vectors: str | None
+    dimension: int | None
+
+    def save(self, folder: Path, vocabulary: list[str]) -> None:
+        if self.init:
+            copy_folder(self.init / LEXICON, folder / LEXICON)
+        else:
+            Lexicon(self._import(folder / LEXICON), vocabulary).save_description(folder)
+
+    def _import(self, folder: Path) -> Vectors:
+        folder.mkdir()
+        if self.vectors is None:
+            return Vectors(folder, "none", 0)
+        if Path(self.vectors).is_dir() or is_hub_name(self.vectors):
+            return import_pieces(self.vectors, folder, self.dimension)
+        return import_glove(Path(self.vectors), folder, self.dimension)
 
 
 def midprocess(
@@ -33,56 +64,72 @@ def midprocess(
         raise InputError("--init keeps that model's vectors; leave out --vectors and --dimension")
     if dimension and not vectors:
         raise InputError("--dimension describes --vectors; give both, or neither")
-    input_hashes = [open_folder(folder, "tokens")["input_hash"] for folder in (tokens, valid) if folder]
+    if init and not (open_folder(init, "model") and (init / LEXICON).is_dir()):
+        raise InputError(f"{init}: is a baseline, which has nothing to fine-tune")
+    sources = [open_folder(folder, "tokens") for folder in (tokens, valid) if folder]
+    task, valid_task = task_of(sources[0]), task_of(sources[-1])
+    if task != valid_task:
+        raise InputError(f"{valid}: holds {valid_task} questions, but {tokens} holds {task} questions")
+    manifest: Json = {
+        "task": task,
+        "input_hash": "+".join(source["input_hash"] for source in sources),
+        "settings": {"vectors": vectors and Path(vectors).name, "held_out": valid and str(valid)},
+    }
+    with new_folder(output, "tensors", manifest) as folder:
+        if task == "span":
+            _save_spans(tokens, valid, _Words(init, vectors, dimension), folder, manifest)
+        else:
+            words = _Words(init or (None if vectors else STARTER), vectors, dimension)
+            _save_choices(tokens, valid, words, folder, manifest)
+        manifest["lexicon_hash"] = hash_lexicon(folder)
+    return manifest
+
+
+def _save_spans(tokens: Path, valid: Path | None, words: _Words, folder: Path, manifest: Json) -> None:
     corpus = Corpus.load(tokens)
+    if words.init and isinstance(lexicon := load_lexicon(words.init), PieceLexicon):
+        corpus = in_pieces(corpus, lexicon)
     if valid:
         valid_corpus = Corpus.load(valid)
-        train, held, unit = corpus.examples, valid_corpus.examples, str(valid)
+        train, held = corpus.examples, valid_corpus.examples
     else:
         valid_corpus = corpus
-        train, held, unit = hold_out(corpus.examples)
+        train, held, manifest["settings"]["held_out"] = hold_out(corpus.examples)
     usable = list(filter(fits_a_window, train))
     answer_lengths = [e.last - e.first + 1 for e in usable if e.first != NO_ANSWER]
     if not answer_lengths:
         raise InputError(f"{tokens}: no training question has an answer that fits in a window")
-
-    manifest: Json = {
-        "input_hash": "+".join(input_hashes),
-        "settings": {"vectors": vectors and Path(vectors).name, "held_out": unit},
-        "counts": {"train": len(usable), "valid": len(held), "too_long": len(train) - len(usable)},
-        "long_answer_tokens": int(np.percentile(answer_lengths, 98, method="higher")),
-    }
-    with new_folder(output, "tensors", manifest) as folder:
-        if init:
-            open_folder(init, "model")
-            Lexicon.load(init).copy_into(folder)
-        else:
-            table = _import_vectors(vectors, folder / LEXICON, dimension)
-            Lexicon(table, _vocabulary(corpus, usable)).save_beside_vectors()
-        save_words(corpus.tokens.words, folder)
-        save_buckets(training_rows(corpus, usable), folder)
-        save_valid([valid_corpus.as_example(example) for example in held], folder)
-        manifest["lexicon_hash"] = hash_files(sorted((folder / LEXICON).iterdir()))
-    return manifest
+    manifest["counts"] = {"train": len(usable), "valid": len(held), "too_long": len(train) - len(usable)}
+    manifest["long_answer_tokens"] = int(np.percentile(answer_lengths, 98, method="higher"))
+    words.save(folder, _vocabulary(corpus.tokens, (text for e in usable for text in (e.passage, e.question))))
+    save_words(corpus.tokens.words, folder)
+    save_buckets(training_rows(corpus, usable), folder)
+    save_valid([valid_corpus.as_example(example) for example in held], folder)
 
 
-def _import_vectors(source: str | None, folder: Path, dimension: int | None) -> Vectors:
-    folder.mkdir()
-    if source is None:
-        return Vectors(folder, "none", 0)
-    path = Path(source)
-    # A mistyped file name should not be looked up on the network.
-    hub_name = len(path.parts) <= 2 and not path.suffix and not path.is_absolute()
-    if path.is_dir() or (hub_name and not path.exists()):
-        return import_pieces(source, folder, dimension)
-    return import_glove(path, folder, dimension)
+def _save_choices(tokens: Path, valid: Path | None, words: _Words, folder: Path, manifest: Json) -> None:
+    if words.init and isinstance(load_lexicon(words.init), PieceLexicon):
+        raise InputError(f"{words.init}: a transformer can be fine-tuned on span questions only")
+    corpus = Choices.load(tokens)
+    if valid:
+        valid_corpus = Choices.load(valid)
+        train, held = corpus.examples, valid_corpus.examples
+    else:
+        valid_corpus = corpus
+        train, held, manifest["settings"]["held_out"] = hold_out(corpus.examples)
+    manifest["counts"] = {"train": len(train), "valid": len(held)}
+    listed = (text for options in {e.options for e in train} for text in corpus.lists[options].tolist())
+    vocabulary = _vocabulary(
+        corpus.tokens, [*listed, *(t for e in train for t in (e.question, *e.story, *e.right))], 1
+    )
+    words.save(folder, vocabulary)
+    save_choices(corpus, train, valid_corpus.as_examples(held), vocabulary, folder)
 
 
-def _vocabulary(corpus: Corpus, examples: list[Labelled]) -> list[str]:
-    texts = {text for example in examples for text in (example.passage, example.question)}
-    occurrences = np.bincount(np.concatenate([corpus.tokens.ids_of(text) for text in texts]))
+def _vocabulary(tokens: Tokens, texts: Iterable[int], least: int = 2) -> list[str]:
+    occurrences = np.bincount(np.concatenate([tokens.ids_of(text) for text in set(texts)]))
     counts: Counter[str] = Counter()
-    for word, count in zip(corpus.tokens.words, occurrences.tolist(), strict=False):
+    for word, count in zip(tokens.words, occurrences.tolist(), strict=False):
         counts[plain(word)] += count
     # Words seen once stay unranked, so that training meets unknown words as prediction will.
-    return [word for word, count in counts.most_common(MAX_VOCABULARY) if count > 1]
+    return [word for word, count in counts.most_common(MAX_VOCABULARY) if count >= least]

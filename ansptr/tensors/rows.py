@@ -8,8 +8,10 @@ import numpy as np
 
 from ansptr.storage import Array
 from ansptr.tensors.buckets import Row
+from ansptr.tensors.piece_lexicon import PieceLexicon, piece_holding
 from ansptr.tensors.windows import WINDOW, windows
 from ansptr.text.corpus import NO_ANSWER, Corpus, Labelled
+from ansptr.text.tokens import MAX_QUESTION_TOKENS
 
 _FROM_SAME_ARTICLE = 0.6  # such passages share the question's words, so they are harder to reject
 _TRIES = 5
@@ -26,6 +28,7 @@ def training_rows(corpus: Corpus, examples: list[Labelled]) -> Iterator[Row]:
 
     for example in examples:
         passage, question = map(corpus.tokens.ids_of, (example.passage, example.question))
+        question = question[:MAX_QUESTION_TOKENS]  # it may have more pieces than words
         if example.first == NO_ANSWER:
             for window in windows(len(passage)):
                 yield Row(passage[window.start : window.end], question, NO_ANSWER, NO_ANSWER, False)
@@ -47,6 +50,21 @@ def training_rows(corpus: Corpus, examples: list[Labelled]) -> Iterator[Row]:
             if other is not None:
                 yield Row(other, question, NO_ANSWER, NO_ANSWER, True)
                 break
+
+
+def in_pieces(corpus: Corpus, lexicon: PieceLexicon) -> Corpus:
+    """The same examples, with a transformer's pieces for tokens."""
+    pieces = lexicon.split(corpus.texts)
+
+    def moved(example: Labelled) -> Labelled:
+        if example.first == NO_ANSWER:
+            return example
+        words = corpus.tokens.spans_of(example.passage)
+        offsets = np.array([words[example.first, 0], words[example.last, 1] - 1])
+        first, last = piece_holding(pieces.spans_of(example.passage), offsets).tolist()
+        return example._replace(first=first, last=last)
+
+    return Corpus(corpus.texts, pieces, [moved(example) for example in corpus.examples])
 
 
 def fits_a_window(example: Labelled) -> bool:

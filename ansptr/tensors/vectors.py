@@ -14,7 +14,7 @@ from ansptr.storage import Array, map_array
 from ansptr.text.words import plain
 
 if TYPE_CHECKING:
-    from tokenizers import Tokenizer
+    from tokenizers import Encoding, Tokenizer
 
 TABLE = "table.f16"
 WORD_HASHES = "hashes.npy"
@@ -59,16 +59,11 @@ class Vectors:
         return rows
 
     def _piece_rows(self, words: Sequence[str]) -> list[list[int]]:
-        # `tokenizers` refuses lone surrogates, which JSON can hold.
-        texts = [word.encode(errors="replace").decode() for word in words]
-        encoded = self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)
-        return [encoding.ids for encoding in encoded]
+        return [encoding.ids for encoding in encode_pieces(self._tokenizer, words, offsets=False)]
 
     @cached_property
     def _tokenizer(self) -> "Tokenizer":
-        from tokenizers import Tokenizer
-
-        return Tokenizer.from_file(str(self.folder / TOKENIZER))
+        return load_tokenizer(self.folder)
 
     def _read(self, rows: Array) -> Array:
         # Mapped anew for each stretch, so that the pages of a large table do not stay resident.
@@ -78,6 +73,18 @@ class Vectors:
             table = np.memmap(self.folder / TABLE, "<f2", "r").reshape(-1, self.dimension)
             found[stretches == stretch] = table[rows[stretches == stretch]]
         return found
+
+
+def load_tokenizer(folder: Path) -> "Tokenizer":
+    from tokenizers import Tokenizer
+
+    return Tokenizer.from_file(str(folder / TOKENIZER))
+
+
+def encode_pieces(tokenizer: "Tokenizer", texts: Sequence[str], offsets: bool) -> list["Encoding"]:
+    encode = tokenizer.encode_batch if offsets else tokenizer.encode_batch_fast
+    # `tokenizers` refuses lone surrogates, which JSON can hold.
+    return list(encode([text.encode(errors="replace").decode() for text in texts], add_special_tokens=False))
 
 
 def hash_words(words: Sequence[str]) -> Array:

@@ -35,15 +35,21 @@ class Corpus:
         return Example(row.id, question, context, tuple(map(Gold, row.answers)), not row.answers)
 
     def save(self, folder: Path) -> None:
-        write_json(folder / "texts.json", self.texts)
-        write_json(folder / "words.json", self.tokens.words)
+        save_tokens(self.texts, self.tokens, folder)
         write_json(folder / "examples.json", self.examples)
-        for name in _ARRAYS:
-            np.save(folder / f"{name}.npy", getattr(self.tokens, name))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        arrays = (map_array(folder / f"{name}.npy") for name in _ARRAYS)
-        tokens = Tokens(read_json(folder / "words.json"), *arrays)
-        examples = [Labelled(*row) for row in read_json(folder / "examples.json")]
-        return cls(read_json(folder / "texts.json"), tokens, examples)
+        return cls(*load_tokens(folder), [Labelled(*row) for row in read_json(folder / "examples.json")])
+
+
+def save_tokens(texts: list[str], tokens: Tokens, folder: Path) -> None:
+    write_json(folder / "texts.json", texts)
+    write_json(folder / "words.json", tokens.words)
+    for name in _ARRAYS:
+        np.save(folder / f"{name}.npy", getattr(tokens, name))
+
+
+def load_tokens(folder: Path) -> tuple[list[str], Tokens]:
+    arrays = (map_array(folder / f"{name}.npy") for name in _ARRAYS)
+    return read_json(folder / "texts.json"), Tokens(read_json(folder / "words.json"), *arrays)

@@ -23,6 +23,10 @@ def passage_spans(text: str) -> Iterator[tuple[int, int]]:
             start = end
 
 
+def sentence_ends(text: str) -> list[int]:
+    return [match.end() for match in _SENTENCE_END.finditer(text)]
+
+
 def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
     floor, ceiling = max(0, start - _AROUND), min(len(text), end + _AROUND)
     begins = (match.end() for match in _SENTENCE_END.finditer(text, floor, start + 1))

@@ -2,8 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 from joblib import Parallel, delayed
 
 from ansptr.errors import InputError
@@ -11,6 +13,7 @@ from ansptr.formats.example import Example
 from ansptr.formats.locate import locate
 from ansptr.formats.read import read_dataset
 from ansptr.storage import Array, Json, check_replaceable, hash_files, new_folder
+from ansptr.text.choices import Choices, unrankable
 from ansptr.text.corpus import NO_ANSWER, Corpus, Labelled
 from ansptr.text.tokens import Tokens, join, tokenize, unreadable
 
@@ -21,17 +24,60 @@ class _UnusableError(Exception):
     """Why an example is dropped."""
 
 
+@dataclass
+class _Tally:
+    repaired: Counter[str] = field(default_factory=Counter)
+    dropped: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+
+
 def preprocess(inputs: Sequence[Path], output: Path, file_format: str | None = None) -> Json:
     """Write the tokens folder. Returns how many examples were read, repaired and dropped."""
     check_replaceable(output, "tokens")
-    examples = [example for path in inputs for example in read_dataset(path, file_format).examples]
+    datasets = [read_dataset(path, file_format, need_answers=True) for path in inputs]
+    task = datasets[0].task
+    for path, dataset in zip(inputs, datasets, strict=True):
+        if dataset.task != task:
+            raise InputError(
+                f"{path}: holds {dataset.task} questions, but {inputs[0]} holds {task} questions"
+            )
+    examples = [example for dataset in datasets for example in dataset.examples]
+    tally = _Tally()
+    corpus = _spans(examples, tally) if task == "span" else _choices(examples, tally)
+    if not corpus.examples:
+        causes = "; ".join(f"{reason} ({places[0]})" for reason, places in tally.dropped.items())
+        raise InputError(f"nothing to train on: {causes}")
+
+    counts = {
+        "read": len(examples),
+        "kept": len(corpus.examples),
+        "repaired": dict(tally.repaired),
+        "dropped": {reason: len(places) for reason, places in tally.dropped.items()},
+    }
+    manifest: Json = {"task": task, "counts": counts, "dropped_at": tally.dropped}
+    with new_folder(output, "tokens", manifest) as folder:
+        corpus.save(folder)
+        # A choice set's answers may be in other files than the one that was named.
+        manifest["input_hash"] = hash_files(inputs if task == "span" else sorted(folder.iterdir()))
+    return manifest
+
+
+def _choices(examples: list[Example], tally: _Tally) -> Choices:
+    lengths = np.diff(tokenize(example.question for example in examples).bounds)
+    kept = []
+    for example, length in zip(examples, lengths, strict=True):
+        if problem := unrankable(example, length) or (not example.answers and "no right answer given"):
+            tally.dropped[problem].append(example.where)
+        else:
+            kept.append(example)
+    return Choices.of(kept, _tokenize_in_parallel)
+
+
+def _spans(examples: list[Example], tally: _Tally) -> Corpus:
     texts = list(dict.fromkeys(text for e in examples for text in (e.context, e.question)))
     tokens = _tokenize_in_parallel(texts)
     index = {text: i for i, text in enumerate(texts)}
 
     kept: list[Labelled] = []
-    repaired: Counter[str] = Counter()
-    dropped: dict[str, list[str]] = defaultdict(list)
     for example in examples:
         passage, question = index[example.context], index[example.question]
         try:
@@ -39,32 +85,19 @@ def preprocess(inputs: Sequence[Path], output: Path, file_format: str | None = N
                 raise _UnusableError(problem)
             first, last, repair = _answer_tokens(example, tokens.spans_of(passage))
         except _UnusableError as reason:
-            dropped[str(reason)].append(example.where)
+            tally.dropped[str(reason)].append(example.where)
             continue
         if repair:
-            repaired[repair] += 1
+            tally.repaired[repair] += 1
         answers = [answer.text for answer in example.answers]
         kept.append(Labelled(example.id, example.article, passage, question, first, last, answers))
-    if not kept:
-        causes = "; ".join(f"{reason} ({places[0]})" for reason, places in dropped.items())
-        raise InputError(f"nothing to train on: {causes}")
-
-    counts = {
-        "read": len(examples),
-        "kept": len(kept),
-        "repaired": dict(repaired),
-        "dropped": {reason: len(places) for reason, places in dropped.items()},
-    }
-    manifest = {"input_hash": hash_files(inputs), "counts": counts, "dropped_at": dropped}
-    with new_folder(output, "tokens", manifest) as folder:
-        Corpus(texts, tokens, kept).save(folder)
-    return manifest
+    return Corpus(texts, tokens, kept)
 
 
 def _tokenize_in_parallel(texts: list[str]) -> Tokens:
     jobs = sum(map(len, texts)) // _CHARACTERS_PER_JOB + 1
     size = len(texts) // jobs + 1
-    work = (delayed(tokenize)(texts[i : i + size]) for i in range(0, len(texts), size))
+    work = (delayed(tokenize)(texts[i : i + size]) for i in range(0, len(texts) or 1, size))
     return join(Parallel(n_jobs=-1 if jobs > 1 else 1)(work))
 
 

@@ -1,5 +1,6 @@
 """A word's other spellings, its stem and its shape."""
 
+import re
 import unicodedata
 from functools import lru_cache
 
@@ -7,6 +8,14 @@ from nltk.stem.snowball import EnglishStemmer
 
 SHAPES = ("capitalised", "all capitals", "has a digit", "four digits", "punctuation")
 SENTENCE_ENDS = frozenset(".?!。？！")
+NEGATIONS = frozenset({"not", "n't", "never", "except", "cannot"})
+STOP_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        "a an and are as at be but by for if in into is it no not of on or such that the their then there "
+        "these they this to was will with what which who whom when where why how do does did s",
+    )
+)
 
 _PLAIN_MARKS = str.maketrans("‘’“”„«»–—−‐‑", '\'\'"""""-----')
 _STEMMER = EnglishStemmer()

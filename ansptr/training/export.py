@@ -6,12 +6,9 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from ansptr.tensors.features import input_layout
-
 
 def input_specs(model: keras.Model) -> dict[str, tf.TensorSpec]:
-    layout = input_layout(model.architecture.vector_dimension)
-    return {name: tf.TensorSpec(shape, dtype, name) for name, (shape, dtype) in layout.items()}
+    return {name: tf.TensorSpec(shape, dtype, name) for name, (shape, dtype) in model.layout.items()}
 
 
 def serving_function(model: keras.Model) -> Any:
@@ -35,4 +32,5 @@ def export(model: keras.Model, read: Any, folder: Path) -> None:
 def load_weights(model: keras.Model, folder: Path) -> None:
     stored = tf.saved_model.load(str(folder)).weights
     for weight in model.weights:
-        weight.assign(stored[weight.path])
+        if weight.path in stored:  # a layer that --init adds keeps its fresh weights
+            weight.assign(stored[weight.path])

@@ -8,13 +8,16 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 import keras
+import numpy as np
 
-from ansptr.errors import InputError
+from ansptr.errors import DivergedError
 from ansptr.progress import log, progress_bar
 from ansptr.storage import Array, Json
 from ansptr.training.batches import Batches, Draw
 from ansptr.training.checkpoint import Checkpoint, RunState
 from ansptr.training.step import Stepper, worth_compiling
+from ansptr.training.team import WORKER_LOST, Team
+from ansptr.training.watch import SCORE_NAMES
 
 _WARM_UP_STEPS = 100
 _HOLD = 0.3  # share of the run before the learning rate starts its straight fall to zero
@@ -23,21 +26,30 @@ _PACE_KNOWN = 0.2  # share of a time budget after which its number of steps can 
 _CHECKPOINT_SECONDS = 10.0
 _CHECKPOINT_COST = 0.02
 _BAR_TICKS = 1000
+_LOSS_POINTS = 100
 
 
 class Loop:
     def __init__(
-        self, model: keras.Model, batches: Batches, checkpoint: Checkpoint, validate: Callable[[], Json]
+        self,
+        model: keras.Model,
+        batches: Batches,
+        team: Team,
+        checkpoint: Checkpoint,
+        validate: Callable[[], Json],
+        metric: str,
     ) -> None:
         self.model = model
         self.batches = batches
         self.recipe = batches.recipe
         self.checkpoint = checkpoint
+        self.team = team
         self.validate = validate
+        self.metric = metric
         self.steps_per_epoch = batches.per_epoch
         # With only a time budget, a few epochs is a fair first guess.
         self.planned_steps = self.steps_per_epoch * (self.recipe.epochs or 3)
-        self.stepper = Stepper(model, self.recipe, compile_update=worth_compiling(self.planned_steps))
+        self.stepper = Stepper(model, self.recipe, team, compile_update=worth_compiling(self.planned_steps))
         self.variables = [*model.weights, *self.stepper.optimizer.variables]
         self.state = RunState()
         self.best: list[Array] = []
@@ -54,38 +66,71 @@ class Loop:
         by_time = self.state.seconds / (60 * minutes)
         return min(1.0, max(self.state.step / (epochs * self.steps_per_epoch), by_time))
 
-    def run(self) -> None:
-        """Train to the end of the budget, and leave the best weights in the model."""
+    def run(self, watch: Callable[[RunState], None]) -> None:
+        """Train to the end of the budget, and leave the best weights in the chief's model."""
+        self._follow_chief()
         state = self.state
         began = time.monotonic() - state.seconds
         next_checkpoint = time.monotonic() + _CHECKPOINT_SECONDS
         steps = self._steps()
+        losses = []
         shown = int(self.progress() * _BAR_TICKS)  # a resumed run's bar covers what is left
-        with _deferred_stop() as stops, progress_bar("Training", _BAR_TICKS - shown) as advance:
+        with (
+            self._saved_on_losing_a_worker(),
+            _deferred_stop() as stops,
+            progress_bar("Training", _BAR_TICKS - shown) as advance,
+        ):
             while self.progress() < 1:
                 before = self.progress()
-                if not math.isfinite(next(steps)):
+                losses.append(next(steps))
+                if not math.isfinite(losses[-1]):
                     self._give_up()
                     break
-                state.seconds = time.monotonic() - began
+                # All processes go by the chief's clock, and stop when any is told to.
+                mine = np.array([(time.monotonic() - began) * self.team.is_chief, bool(stops)])
+                state.seconds, stopping = self.team.total(mine).tolist()
+                if int(before * _LOSS_POINTS) < int(self.progress() * _LOSS_POINTS):
+                    state.losses.append((state.step, float(np.mean(losses))))
+                    losses.clear()
                 if any(before < share <= self.progress() for share in _VALIDATIONS[:-1]):
                     self.keep_if_best()
-                if stops or time.monotonic() > next_checkpoint:
+                    watch(state)
+                if stopping or time.monotonic() > next_checkpoint:
                     next_checkpoint = self._save()
-                if stops:
+                    watch(state)
+                if stopping:
                     log.info("Stopped at step %d. The same command goes on from there.", state.step)
-                    raise SystemExit(128 + stops[0])
+                    raise SystemExit(128 + (stops or [signal.SIGTERM])[0])
                 if ticks := int(self.progress() * _BAR_TICKS) - shown:
                     advance(ticks)
                     shown += ticks
             else:
                 if not state.history or state.history[-1]["step"] < state.step:
                     self.keep_if_best()
-        self._save()
-        self.model.set_weights(self.best)
+                self._save()
+        if self.team.is_chief:
+            self.model.set_weights(self.best)
+
+    @contextmanager
+    def _saved_on_losing_a_worker(self) -> Iterator[None]:
+        """A step changes nothing until its gradients have arrived, so the state is whole."""
+        try:
+            yield
+        except WORKER_LOST:
+            self._save()
+            raise
+
+    def _follow_chief(self) -> None:
+        """Only the chief has read the checkpoint, so hosts need no shared disk."""
+        self.state.step, self.state.seconds = self.team.from_chief((self.state.step, self.state.seconds))
+        if self.team.has_other_processes:
+            for variable in self.variables:
+                variable.assign(self.team.total(variable.numpy().astype(float) * self.team.is_chief))
 
     def keep_if_best(self) -> None:
         state = self.state
+        if not self.team.is_chief:
+            return
         seen = state.examples - (state.history[-1]["examples"] if state.history else 0)
         entry = {
             "step": state.step,
@@ -98,7 +143,8 @@ class Loop:
         state.recent_loss = 0.0
         if self.best_entry() is entry:
             self.best = self.model.get_weights()
-        line = f"Epoch {entry['epoch']:.2f}: validation EM {entry['exact_match']:.1f}, F1 {entry['f1']:.1f}"
+        scores = ", ".join(f"{name} {entry[key]:#.3g}" for key, name in SCORE_NAMES.items() if key in entry)
+        line = f"Epoch {entry['epoch']:.2f}: validation {scores}"
         if seen:
             left = timedelta(seconds=round(state.seconds * (1 / self.progress() - 1)))
             line += (
@@ -108,7 +154,7 @@ class Loop:
 
     def best_entry(self) -> Json:
         """Of equal scores the later, which has had more training."""
-        return max(reversed(self.state.history), key=lambda entry: entry["f1"])
+        return max(reversed(self.state.history), key=lambda entry: entry[self.metric])
 
     def _steps(self) -> Iterator[float]:
         """Take a step and yield its loss, for ever."""
@@ -121,12 +167,12 @@ class Loop:
                 rate = recipe.learning_rate * min(1, (state.step + 1) / warm_up, (1 - progress) / (1 - _HOLD))
                 excerpts = progress < recipe.excerpts
                 compiled = worth_compiling(self._steps_like(draw, excerpts))
-                shards = self.batches.build(draw, state.step, self.stepper.shards, excerpts, compiled)
+                shards = self.batches.build(draw, state.step, self.stepper.split, excerpts, compiled)
                 loss = self.stepper(shards, rate, compiled)
                 state.step += 1
                 state.examples += len(draw.rows)
                 state.recent_loss += loss * recipe.batch_size
-                yield loss
+                yield loss * recipe.batch_size / len(draw.rows)
 
     def _steps_like(self, draw: Draw, excerpts: bool) -> float:
         """About how many of the run's steps have this batch's shape."""
@@ -138,14 +184,16 @@ class Loop:
     def _save(self) -> float:
         """Write a checkpoint, and return when the next is due."""
         began = time.monotonic()
-        self.checkpoint.save(self.state, self.variables, self.best)
+        if self.team.is_chief:
+            self.checkpoint.save(self.state, self.variables, self.best)
         return began + max(_CHECKPOINT_SECONDS, (time.monotonic() - began) / _CHECKPOINT_COST)
 
     def _give_up(self) -> None:
         cause = f"the loss is not a number at step {self.state.step}; try a lower --learning-rate"
-        if not self.best:
-            self.checkpoint.path.unlink(missing_ok=True)
-            raise InputError(cause)
+        if not self.team.from_chief(bool(self.best)):
+            if self.team.is_chief:
+                self.checkpoint.path.unlink(missing_ok=True)
+            raise DivergedError(cause)
         log.warning("Stopping with the best weights so far: %s", cause)
 
 

@@ -1,82 +1,95 @@
 """The training stage: a tensors folder to checkpoints to a model folder."""
 
-import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict
 
 import keras
 import tensorflow as tf
-from filelock import FileLock, Timeout
 
 from ansptr.errors import InputError
-from ansptr.inference.reader import Reader
 from ansptr.models.catalog import build_model
 from ansptr.progress import log
-from ansptr.runtime import cores
-from ansptr.storage import Json, new_folder
-from ansptr.training.batches import Batches
+from ansptr.storage import Json, check_replaceable, new_folder, only_writer
+from ansptr.tensors.lexicon import hash_lexicon
 from ansptr.training.export import export, load_weights, serving_function
+from ansptr.training.finished import finished_scores
 from ansptr.training.loop import Loop
 from ansptr.training.plan import Plan
-from ansptr.training.validation import validate
+from ansptr.training.tasks import METRICS, task_for
+from ansptr.training.team import WORKER_LOST, Team
+from ansptr.training.watch import SCORE_NAMES, Watcher
 
 
-def train(plan: Plan, restart: bool = False) -> Json:
-    """Train, or go on from the checkpoint; export the best weights; return their scores."""
-    checkpoint = plan.checkpoint.path
-    checkpoint.parent.mkdir(parents=True, exist_ok=True)
-    lock = checkpoint.with_name(f".{checkpoint.stem}.lock")
-    try:
-        with FileLock(lock, blocking=False):
-            if restart:
-                checkpoint.unlink(missing_ok=True)
-            best = _train(plan)
-            checkpoint.unlink()
-    except Timeout:
-        raise InputError(f"{plan.output}: another process is training into it") from None
-    lock.unlink(missing_ok=True)
-    return best
+def train(plan: Plan, team: Team, request: Json, restart: bool, overwrite: bool) -> Json:
+    """Train, or go on from the checkpoint; export the best weights; return their scores.
+
+    `request` stands for the command. If it has already made this model, there is nothing to do.
+    """
+    with only_writer(plan.output, "training") if team.is_chief else nullcontext(), _plain_errors():
+        if scores := team.from_chief({} if overwrite else finished_scores(plan.output, request)):
+            log.info("%s is already trained", plan.output)
+            return scores
+        if team.is_chief:
+            check_replaceable(plan.output, "model")
+        if restart and team.is_chief:
+            plan.checkpoint.path.unlink(missing_ok=True)
+        return team.from_chief(_train(plan, team, request))
 
 
-def _train(plan: Plan) -> Json:
-    tensors, architecture = plan.tensors, plan.architecture
-    saved = plan.checkpoint.load()
+def _train(plan: Plan, team: Team, request: Json) -> Json:
+    architecture, checkpoint = plan.architecture, plan.checkpoint
+    mine = checkpoint.identity | asdict(plan.recipe)
+    for name, value in team.from_chief(mine).items():
+        if mine[name] != value:
+            raise InputError(f"the chief's {name} is {value}, and this worker's is {mine[name]}")
+    saved = checkpoint.load() if team.is_chief else None
     keras.utils.set_random_seed(plan.recipe.seed)
     model = build_model(architecture)
-    gpus = tf.config.list_logical_devices("GPU")
-    device = gpus[0].name if gpus else f"the CPU (no GPU found; cores: {cores()})"
-    log.info("Training %s (%s weights) on %s", architecture.name, f"{model.count_params():,}", device)
+    log.info("Training %s (%s weights) on %s", architecture.name, f"{model.count_params():,}", team)
 
+    task, metric = task_for(plan), METRICS[architecture.task]
     read = serving_function(model)
     read.get_concrete_function()  # traced here, not in two threads at once
-    reader = Reader(
-        lambda **inputs: read(inputs), tensors.lexicon, plan.max_answer_tokens, architecture.has_null
-    )
-    batches = Batches(tensors, plan.recipe, architecture.has_null)
-    loop = Loop(model, batches, plan.checkpoint, lambda: validate(reader, tensors.valid))
+    loop = Loop(model, task.batches, team, checkpoint, lambda: task.validate(read), metric)
     if saved:
         loop.resume(*saved)
-    elif plan.init:
+    elif plan.init and team.is_chief:
         load_weights(model, plan.init)
         loop.keep_if_best()  # so that fine-tuning cannot end worse than it began
-    loop.run()
+    if not team.is_chief:
+        loop.run(lambda state: None)
+        return {}
+    watcher = Watcher(plan.output, metric, loop.state)
+    loop.run(watcher.update)
 
     best = loop.best_entry()
     if not best["step"]:
         log.warning("Fine-tuning did not beat %s on validation, so its weights are kept", plan.init)
-    scores = {key: best[key] for key in ("exact_match", "f1")}
-    manifest = {
+    scores = {key: best[key] for key in SCORE_NAMES if key in best}
+    manifest = {key: plan.tensors.manifest[key] for key in ("input_hash", "counts")} | {
+        "task": architecture.task,
         "architecture": asdict(architecture),
         "settings": asdict(plan.recipe),
-        "input_hash": tensors.manifest["input_hash"],
-        "lexicon_hash": tensors.manifest["lexicon_hash"],
-        "counts": tensors.manifest["counts"],
-        "max_answer_tokens": plan.max_answer_tokens,
-        "has_null": architecture.has_null,
-        "calibration": best["calibration"],
+        "request": request,
         "validation": scores,
     }
     with new_folder(plan.output, "model", manifest) as folder:
         export(model, read, folder)
-        tensors.lexicon.copy_into(folder)
-        (folder / "history.jsonl").write_text("".join(f"{json.dumps(e)}\n" for e in loop.state.history))
+        manifest |= task.save(folder, best) | {"lexicon_hash": hash_lexicon(folder)}
+        for file in watcher.finish(loop.state):
+            shutil.copyfile(file, folder / file.name)
+    checkpoint.path.unlink(missing_ok=True)
     return scores
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    """TensorFlow has its own errors for a full disk and a lost worker."""
+    try:
+        yield
+    except (*WORKER_LOST, tf.errors.ResourceExhaustedError) as error:
+        what = "a worker was lost" if isinstance(error, WORKER_LOST) else "out of disk space or memory"
+        log.debug(error.message)
+        raise InputError(f"{what}. The same command goes on from the last checkpoint") from None

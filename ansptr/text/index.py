@@ -4,20 +4,14 @@ import logging
 import re
 from collections.abc import Iterable
 
-import bm25s
 import numpy as np
-from bm25s.stopwords import STOPWORDS_EN
 
 from ansptr.storage import Array
-from ansptr.text.words import plain, stem
+from ansptr.text.words import STOP_WORDS, plain, stem
 
 # Far coarser than the reader's tokeniser, and several times faster.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
-_QUESTION_WORDS = ("what", "which", "who", "whom", "when", "where", "why", "how", "do", "does", "did")
-_IGNORED = frozenset((*STOPWORDS_EN, *_QUESTION_WORDS, "s"))
 _NO_TERM = 0
-
-logging.getLogger("bm25s").setLevel(logging.WARNING)  # it sets its own to DEBUG
 
 
 class _Terms(dict[str, int]):
@@ -33,6 +27,9 @@ class _Terms(dict[str, int]):
 
 class Index:
     def __init__(self, passages: Iterable[str]) -> None:
+        import bm25s  # a reader's bundle goes without it
+
+        logging.getLogger("bm25s").setLevel(logging.WARNING)  # it sets its own to DEBUG
         terms = _Terms()
         corpus = [
             list(filter(None, map(terms.__getitem__, _WORD.findall(p)))) or [_NO_TERM] for p in passages
@@ -41,10 +38,13 @@ class Index:
         self._bm25 = bm25s.BM25(k1=0.6, b=0.6)
         self._bm25.index((corpus, self._numbers), show_progress=False)
 
+    def scores(self, question: str) -> Array:
+        terms = {self._numbers.get(_term(word), _NO_TERM) for word in _WORD.findall(question)}
+        return np.asarray(self._bm25.get_scores_from_ids(sorted(terms - {_NO_TERM})))
+
     def search(self, question: str, count: int) -> tuple[Array, Array]:
         """The best passages' positions and scores, best first."""
-        terms = {self._numbers.get(_term(word), _NO_TERM) for word in _WORD.findall(question)}
-        scores = self._bm25.get_scores_from_ids(sorted(terms - {_NO_TERM}))
+        scores = self.scores(question)
         # Few passages come near the best, and sorting only those is much cheaper.
         near = np.flatnonzero(scores >= scores.max() / 3) if len(scores) > 1000 else np.arange(len(scores))
         best = near[np.argsort(-scores[near], kind="stable")[:count]]
@@ -52,4 +52,4 @@ class Index:
 
 
 def _term(word: str) -> str:
-    return "" if plain(word) in _IGNORED else stem(plain(word))
+    return "" if plain(word) in STOP_WORDS else stem(plain(word))

@@ -1,0 +1,97 @@
+"""What differs between training to point and training to choose."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from ansptr.inference.network import Network
+from ansptr.inference.pointer import NetworkPointer, Traits
+from ansptr.inference.predict import predict_rankings
+from ansptr.inference.ranker import ANSWERS, Ranker
+from ansptr.inference.reader import Reader
+from ansptr.scoring.calibration import Calibration
+from ansptr.scoring.choice import score_rankings
+from ansptr.scoring.squad import score_answer
+from ansptr.storage import Json, copy_folder, write_json
+from ansptr.tensors.choice_folder import ChoiceTensors
+from ansptr.tensors.folder import Tensors
+from ansptr.tensors.lexicon import LEXICON, Lexicon
+from ansptr.training.batches import Batches
+from ansptr.training.choice_batches import ChoiceBatches
+from ansptr.training.plan import Plan
+from ansptr.training.span_batches import SpanBatches
+
+METRICS = {"span": "f1", "choice": "map"}
+
+
+class Task(Protocol):
+    @property
+    def batches(self) -> Batches: ...
+
+    def validate(self, network: Network) -> Json:
+        """Scores on the validation questions, through the same code as `predict`."""
+
+    def save(self, folder: Path, best: Json) -> Json:
+        """Write what a model needs beside its network, and return what its manifest does."""
+
+
+class SpanTask:
+    def __init__(self, plan: Plan, tensors: Tensors) -> None:
+        self.tensors = tensors
+        self.traits = Traits(plan.max_answer_tokens, plan.architecture.has_null)
+        self.batches = SpanBatches(tensors, plan.recipe, plan.architecture.has_null)
+
+    def validate(self, network: Network) -> Json:
+        examples = self.tensors.valid
+        reader = Reader(NetworkPointer(network, self.tensors.lexicon, self.traits))
+        abstains = any(example.impossible for example in examples)
+        results = reader.answer_batch([(e.question, e.context) for e in examples], abstain=abstains)
+        texts = [answers[0].text if answers else "" for answers in results]
+        pairs = zip(texts, examples, strict=True)
+        exact, f1 = np.array([score_answer(text, example, abstains) for text, example in pairs]).T
+        # One reference undercounts the acceptable spans, so an overlap with it earns part credit.
+        credit = f1[[bool(answers) for answers in results]]
+        calibration = Calibration.fit(np.array([answers[0].score for answers in results if answers]), credit)
+        return {"exact_match": 100 * exact.mean(), "f1": 100 * f1.mean(), "calibration": calibration}
+
+    def save(self, folder: Path, best: Json) -> Json:
+        lexicon = self.tensors.lexicon
+        copy_folder(
+            lexicon.vectors.folder if isinstance(lexicon, Lexicon) else lexicon.folder, folder / LEXICON
+        )
+        traits = {"max_answer_tokens": self.traits.max_answer_tokens, "has_null": self.traits.has_null}
+        return traits | {"calibration": best["calibration"]}
+
+
+class ChoiceTask:
+    def __init__(self, plan: Plan, tensors: ChoiceTensors) -> None:
+        self.tensors = tensors
+        # Learned vectors are by rank, so only a model that is continued needs another set's ranks.
+        self.lexicon = (
+            tensors.lexicon if plan.init else replace(tensors.lexicon, vocabulary=tensors.vocabulary)
+        )
+        self.traits = {"view": plan.architecture.view, "two_towers": plan.architecture.two_towers}
+        self.batches = ChoiceBatches(tensors, self.lexicon, plan.recipe, plan.architecture.view)
+
+    def validate(self, network: Network) -> Json:
+        return validate_ranker(
+            Ranker.of_network(network, self.lexicon, self.traits, self.tensors.answer_texts), self.tensors
+        )
+
+    def save(self, folder: Path, best: Json) -> Json:
+        copy_folder(self.lexicon.vectors.folder, folder / LEXICON)
+        self.lexicon.save_description(folder)
+        write_json(folder / ANSWERS, self.tensors.answer_texts)
+        return self.traits
+
+
+def validate_ranker(ranker: Ranker, tensors: ChoiceTensors) -> Json:
+    return score_rankings(tensors.valid, predict_rankings(ranker, tensors.valid), ranker.answers)
+
+
+def task_for(plan: Plan) -> Task:
+    return (
+        SpanTask(plan, plan.tensors) if isinstance(plan.tensors, Tensors) else ChoiceTask(plan, plan.tensors)
+    )

@@ -1,0 +1,77 @@
+"""What a run leaves for a person to follow: its history, a plot, and TensorBoard's logs."""
+
+import json
+import time
+from importlib.util import find_spec
+from pathlib import Path
+
+from ansptr.storage import new_file
+from ansptr.training.checkpoint import RunState
+
+HISTORY, PLOT = "history.jsonl", "history.png"
+SCORE_NAMES = {"exact_match": "EM", "f1": "F1", "accuracy": "accuracy", "map": "MAP", "mrr": "MRR"}
+_PLOT_SECONDS = 30
+
+
+class Watcher:
+    """Keeps `MODEL.logs` up to date."""
+
+    def __init__(self, output: Path, metric: str, state: RunState) -> None:
+        self.folder = output.resolve().with_name(f"{output.resolve().name}.logs")
+        self.metric = metric
+        self.next_plot = time.monotonic() + _PLOT_SECONDS
+        self.board = None
+        for events in self.folder.glob("events.out.tfevents.*"):
+            events.unlink()  # they may run past the checkpoint, from which they are written anew
+        self.sent_losses = self.sent_scores = 0
+        if find_spec("tensorboard"):
+            import tensorflow as tf
+
+            self.board = tf.summary.create_file_writer(str(self.folder))
+        self.update(state)
+
+    def update(self, state: RunState) -> None:
+        write_history(state, self.folder)
+        if self.board:
+            self._send(state)
+        if time.monotonic() > self.next_plot:
+            draw_history(state, self.metric, self.folder)
+            self.next_plot = time.monotonic() + _PLOT_SECONDS
+
+    def finish(self, state: RunState) -> list[Path]:
+        """The files that a model keeps."""
+        self.next_plot = 0
+        self.update(state)
+        return [self.folder / HISTORY, self.folder / PLOT]
+
+    def _send(self, state: RunState) -> None:
+        import tensorflow as tf
+
+        assert self.board
+        with self.board.as_default():
+            for step, loss in state.losses[self.sent_losses :]:
+                tf.summary.scalar("loss", loss, step)
+            for entry in state.history[self.sent_scores :]:
+                for key in SCORE_NAMES.keys() & entry.keys():
+                    tf.summary.scalar(f"validation/{key}", entry[key], entry["step"])
+        self.board.flush()
+        self.sent_losses, self.sent_scores = len(state.losses), len(state.history)
+
+
+def write_history(state: RunState, folder: Path) -> None:
+    with new_file(folder / HISTORY) as file:
+        file.write("".join(f"{json.dumps(entry)}\n" for entry in state.history).encode())
+
+
+def draw_history(state: RunState, metric: str, folder: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(8, 3))
+    figure.subplots_adjust(0.08, 0.16, 0.98, 0.95, wspace=0.25)
+    left, right = figure.subplots(1, 2, sharex=True)
+    left.plot([step for step, _ in state.losses], [loss for _, loss in state.losses])
+    left.set(xlabel="step", ylabel="training loss")
+    right.plot([e["step"] for e in state.history], [e[metric] for e in state.history], "o-", color="C1")
+    right.set(xlabel="step", ylabel=f"validation {SCORE_NAMES[metric]}")
+    with new_file(folder / PLOT) as file:
+        figure.savefig(file, format="png")

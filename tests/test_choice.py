@@ -1,0 +1,190 @@
+"""Choosing among answers, from the commands and from Python."""
+
+import csv
+import json
+import math
+import random
+from dataclasses import replace
+from itertools import permutations, product
+
+import pytest
+from conftest import python_without_extras
+
+from ansptr import InputError, Ranker, Reader
+from ansptr.formats.example import Dataset, Example, Gold
+from ansptr.scoring.choice import scorable, score_rankings
+
+PEOPLE, ROOMS = ("Ann", "Bo", "Cy", "Di"), ("attic", "barn", "cellar", "den")
+STORY = "Ann took her kite to the hill. Bo stayed at home and baked bread. Later it began to rain."
+FAQ = {
+    "How do I reset my password?": "Open settings and choose a new password.",
+    "When will my parcel arrive?": "A parcel takes three days to arrive.",
+    "Can I get a refund?": "We refund unused goods within a month.",
+    "Where is your office?": "Our office is in Leeds.",
+    "Do you ship abroad?": "We ship to most countries.",
+}
+
+
+def write_rows(path, rows):
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+    return path
+
+
+def write_exam(path, seed):
+    chance = random.Random(seed)
+    rows = [("story", "question", "A", "B", "C", "D", "answer")]
+    for _ in range(24):
+        rooms = chance.sample(ROOMS, 4)
+        story = " ".join(f"{who} slept in the {room}." for who, room in zip(PEOPLE, rooms, strict=True))
+        asked = chance.randrange(4)
+        rows.append((story, f"Where did {PEOPLE[asked]} sleep?", *ROOMS, "ABCD"[ROOMS.index(rooms[asked])]))
+    return write_rows(path, rows)
+
+
+def write_moves(path, seed):
+    chance = random.Random(seed)
+    lines = []
+    for _ in range(150):
+        moves = [(chance.choice(PEOPLE[:3]), chance.choice(ROOMS)) for _ in range(4)]
+        who = chance.choice(moves)[0]
+        lines += [f"{n} {name} went to the {room}." for n, (name, room) in enumerate(moves, start=1)]
+        lines.append(f"5 Where is {who}?\t{dict(moves)[who]}\t1")
+    path.write_text("\n".join(lines))
+    return path
+
+
+def test_the_default_starts_from_the_starter_and_ignores_the_order(ansptr, tmp_path):
+    train, test = write_exam(tmp_path / "exam-train.csv", 0), write_exam(tmp_path / "exam-test.csv", 1)
+    write_exam(tmp_path / "exam-dev.csv", 2)
+    outcome = ansptr("run", train, "--test", test, "--out", "m", "--epochs", 2)
+    assert "Training fast-choice" in outcome.err
+    assert "Validating on" in outcome.err
+    assert outcome.json["accuracy"] > 90
+    assert ansptr("evaluate", test, "m.work/predictions.json").json == outcome.json
+
+    ranker = Ranker.load(tmp_path / "m")
+    rankings = {
+        tuple((r.text, r.score) for r in ranker.rank("What did Bo bake?", order, STORY))
+        for order in permutations(["a kite", "bread", "a cake", ""])
+    }
+    [ranking] = rankings
+    assert (ranking[0][0], ranking[-1]) == ("bread", ("", -math.inf))
+    assert ranker.rank("How long does delivery take?", FAQ.values())[0].position == 1
+    haystack = [f"Shelf {n} is painted blue." for n in range(600)]
+    assert ranker.rank("Where is your office?", [*haystack, *FAQ.values()])[0].position == 603
+    assert (
+        ranker.rank("What did Bo bake?", ["bread", "fish"], f"{STORY} {' '.join(haystack)}")[0].text
+        == "bread"
+    )
+
+
+def test_answers_seen_in_training_are_the_candidates_and_are_encoded_once(ansptr, tmp_path):
+    train, test = write_moves(tmp_path / "moves.txt", 0), write_moves(tmp_path / "more.txt", 1)
+    outcome = ansptr("run", train, "--test", test, "--out", "m", "--epochs", 23)
+    assert "Training story-hops" in outcome.err
+    assert outcome.json["accuracy"] > 90
+
+    ranker = Ranker.load(tmp_path / "m")
+    [towers] = ranker.scorers
+    seen = []
+
+    def network(inputs, real=towers.encoder.network):
+        seen.append(int((inputs["candidates"] != 0).sum()))
+        return real(inputs)
+
+    towers.encoder = replace(towers.encoder, network=network)
+    for room in ROOMS:
+        assert (
+            ranker.rank("Where is Bo?", context=f"Ann went to the den. Bo went to the {room}.")[0].text
+            == room
+        )
+    assert sum(seen) == len(ROOMS)
+
+    assert ansptr("bundle", "m", "upload").code == 0
+    outcome = python_without_extras(tmp_path / "upload", test, "there.json", cwd=tmp_path)
+    assert outcome.code == 0, outcome.err
+    assert (tmp_path / "there.json").read_text() == (tmp_path / "m.work/predictions.json").read_text()
+
+
+@pytest.mark.parametrize("model", ["qa-lstm-attention", "stacked-blstm", "story-lstm"])
+def test_a_named_model_learns_through_the_stages(ansptr, tmp_path, model):
+    rows = [("question", "A", "B", "C", "answer")]
+    rows += [
+        (f"Pick {n}", *order, "good") for n, order in product(range(6), permutations(["good", "bad", "ill"]))
+    ]
+    data = write_rows(tmp_path / "pick.csv", rows)
+    settings = ("--model", model, "--hidden", 8, "--learning-rate", 0.05, "--epochs", 25, "--dropout", 0)
+    assert ansptr("run", data, "--test", data, "--out", "m", *settings).json["accuracy"] == 100
+
+
+def test_an_faq_is_searched_with_questions_alone(ansptr, tmp_path):
+    faq = write_rows(tmp_path / "faq.csv", [("question", "answer"), *FAQ.items()])
+    asked = write_rows(
+        tmp_path / "asked.csv", [("id", "question"), ("a", "office address"), ("b", "?" * 600)]
+    )
+    assert ansptr("run", faq, "--model", "bm25", "--out", "m").code == 0
+    outcome = ansptr("predict", asked, "out.json", "--model", "m")
+    assert "over the limit of 512 tokens: id b" in outcome.err
+    found = json.loads((tmp_path / "out.json").read_text())
+    answers = json.loads((tmp_path / "out.details.json").read_text())["answers"]
+    assert (answers[found["a"][0]], found["b"]) == ("Our office is in Leeds.", [])
+    assert "name a model trained on answers" in ansptr("predict", asked, "out.json", "--model", "bm25").error
+    assert "is for span questions" in ansptr("train", "m.work/tensors", "n", "--model", "match-lstm").error
+    with pytest.raises(InputError, match="cannot point at an answer"):
+        Reader.load(tmp_path / "m")
+
+
+@pytest.mark.parametrize("models", [["bm25"], ["sliding-window"], ["starter"], ["bm25", "sliding-window"]])
+def test_ranking_without_training(models):
+    ranker = Ranker.load(*models)
+    assert ranker.rank("What did Bo bake?", ["a kite", "bread", "fish"], STORY)[0].text == "bread"
+    assert ranker.rank("Where is your office?", FAQ.values())[0].position == 3
+
+
+def test_ties_are_not_broken_by_the_order_given():
+    ranker = Ranker.load("bm25")
+    assert len({ranker.rank("Why?", order)[0].text for order in permutations(ROOMS)}) == 1
+    firsts = [ranker.rank("Why?", [f"right {n}", f"wrong {n}"])[0].position for n in range(60)]
+    assert 15 < sum(firsts) < 45
+
+
+def test_the_sliding_window_is_richardsons():
+    [best, _] = Ranker.load("sliding-window").rank("cat", ["mat", "dog"], "cat mat cat sun sky dog")
+    assert (best.text, best.score) == ("mat", pytest.approx(math.log(1.5) + math.log(2) - 1 / 5))
+
+
+@pytest.mark.parametrize(
+    ("question", "candidates", "cause"), [(" ", ["a"], "is empty"), ("Why?", [], "no candidates")]
+)
+def test_a_bad_question_raises(question, candidates, cause):
+    with pytest.raises(InputError, match=cause):
+        Ranker.load("bm25").rank(question, candidates)
+
+
+def test_scores():
+    def example(key, right, candidates="abcd"):
+        return Example(key, "?", "", tuple(map(Gold, right)), candidates=tuple(candidates))
+
+    examples = [
+        example("1", "bd"),
+        example("2", "az"),
+        example("3", ""),
+        example("4", "ab", "ab"),
+        example("5", "a"),
+    ]
+    assert [e.id for e in scorable(Dataset(examples, scores_all_right=False))] == ["1", "2", "5"]
+    found = score_rankings(scorable(Dataset(examples)), {"1": [0, 1, 2, 3], "2": [0, 1, 2, 3], "4": [1, 0]})
+    assert found == pytest.approx(
+        {"accuracy": 50, "map": (0.5 + 0.5 + 1 + 0) / 4, "mrr": (0.5 + 1 + 1 + 0) / 4}
+    )
+    with pytest.raises(InputError, match="id 1: expected distinct positions"):
+        score_rankings(examples[:1], {"1": [1, 1]})
+
+
+def test_mctest_without_its_answers_is_predicted_but_not_trained_on(ansptr, tmp_path):
+    question = ["one: What did Bo bake?", "a kite", "bread", "rain", "fish"]
+    (tmp_path / "mine.tsv").write_text("\t".join(["s.0", "Author: 1", STORY, *question * 4]) + "\r\n")
+    assert ansptr("predict", "mine.tsv", "out.json").code == 0
+    assert json.loads((tmp_path / "out.json").read_text())["s.0-4"][0] == 1
+    assert "mine.ans" in ansptr("run", "mine.tsv").error

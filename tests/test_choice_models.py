@@ -1,0 +1,187 @@
+"""Each choice model against a NumPy transcription of its equations, one unpadded text at a time."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import keras
+import numpy as np
+import pytest
+from test_layers import lstm_reference, sigmoid, softmax, values
+
+from ansptr.formats.example import Example
+from ansptr.models.architecture import ARCHITECTURES
+from ansptr.models.catalog import build_model
+from ansptr.models.story_hops import HOPS
+from ansptr.tensors.choice_features import VIEWS, Item
+from ansptr.tensors.lexicon import Lexicon
+from ansptr.tensors.vectors import Vectors
+from ansptr.text.choices import Choices
+
+WIDTH = 5
+CHOICES = Choices.of(
+    [
+        Example(
+            "1",
+            "who ran far",
+            "Ann ran far.\nBo sat.\nCy ate a fig.",
+            candidates=("Ann", "the tall boy", "Cy did"),
+        ),
+        Example("2", "why", "It rained.", candidates=("rain fell all day long", "Ann")),
+        Example("3", "what is it", "", candidates=("a fig", "rain", "it is a fig")),
+    ]
+)
+ITEMS = [Item(row.question, row.story, CHOICES.lists[row.options]) for row in CHOICES.examples]
+TABLE = Lexicon(Vectors(Path(), "none", 0), []).describe(CHOICES.tokens.words)
+TABLE = replace(
+    TABLE, vectors=np.random.default_rng(0).normal(size=(len(TABLE.ranks), WIDTH)).astype("float32")
+)
+SEPARATOR = np.ones((1, WIDTH))
+
+
+def words(*texts):
+    return np.vstack([np.empty((0, WIDTH)), *(TABLE.vectors[CHOICES.tokens.ids_of(text)] for text in texts)])
+
+
+def built(name, **changes):
+    keras.utils.set_random_seed(0)
+    model = build_model(
+        replace(ARCHITECTURES[name], hidden=4, vector_dimension=WIDTH, learned_words=0, **changes)
+    )
+    chance = np.random.default_rng(1)
+    model.set_weights([weight + chance.normal(0, 0.3, weight.shape) for weight in model.get_weights()])
+    return model
+
+
+def outputs(model, items=ITEMS):
+    return model(VIEWS[model.architecture.view].featurize(TABLE, CHOICES.tokens, items))
+
+
+def assert_scores(model, reference):
+    for item, found in zip(ITEMS, np.asarray(outputs(model)["scores"]), strict=True):
+        np.testing.assert_allclose(found[: len(item.candidates)], reference(item), atol=1e-4)
+        assert (found[len(item.candidates) :] < -1e8).all()
+
+
+def dense(layer, x):
+    return x @ layer.kernel.numpy() + (layer.bias.numpy() if layer.use_bias else 0)
+
+
+def bilstm(layer, x):
+    forward, backward = map(values, layer.directions)
+    return np.hstack([lstm_reference(x, forward), lstm_reference(x[::-1], backward)[::-1]])
+
+
+def cosine(a, b):
+    return a @ b / np.linalg.norm(a) / np.linalg.norm(b)
+
+
+@pytest.mark.parametrize(
+    ("name", "pooling"),
+    [("qa-lstm", "max"), ("qa-lstm", "mean"), ("qa-lstm", "last"), ("qa-lstm-cnn", "max")],
+)
+def test_qa_lstm(name, pooling):
+    model = built(name, pooling=pooling)
+
+    def code(*texts):
+        h = bilstm(model.encoder, words(*texts))
+        if name == "qa-lstm-cnn":
+            h = np.tanh(dense(model.filters, np.hstack([h, np.vstack([h[1:], 0 * h[:1]])])))
+        return {"max": h.max(0), "mean": h.mean(0), "last": np.append(h[-1, :4], h[0, 4:])}[pooling]
+
+    assert_scores(
+        model, lambda item: [cosine(code(*item.story, item.question), code(c)) for c in item.candidates]
+    )
+
+
+def test_qa_lstm_attention():
+    model = built("qa-lstm-attention")
+
+    def score(item, candidate):
+        o_q = bilstm(model.encoder, words(*item.story, item.question)).max(0)
+        h = bilstm(model.encoder, words(candidate))
+        attention = softmax(dense(model.w, np.tanh(dense(model.w_a, h) + dense(model.w_q, o_q))))
+        return cosine(o_q, (h * attention).max(0))
+
+    assert_scores(model, lambda item: [score(item, candidate) for candidate in item.candidates])
+
+
+def test_the_hinge_takes_the_worst_wrong_answer():
+    scores = np.array([[0.5, 0.4, 0.45], [0.1, 0.9, -1e9]], "float32")
+    losses = built("qa-lstm").losses_of({"scores": scores}, np.array([0, 1]))
+    np.testing.assert_allclose(losses, [0.2 - 0.5 + 0.45, 0], atol=1e-6)
+
+
+def test_stacked_blstm():
+    model = built("stacked-blstm")
+
+    def labels(item, candidate):
+        h = np.vstack([words(*item.story, item.question), SEPARATOR, words(candidate)])
+        for layer in model.stack:
+            h = bilstm(layer, h)
+        return sigmoid(dense(model.label, h))
+
+    def scores(item):
+        steps = [labels(item, candidate) for candidate in item.candidates]
+        return dense(model.combine, np.array([[y.mean(), 0.02 * y.sum(), y.max()] for y in steps]))[:, 0]
+
+    assert_scores(model, scores)
+    assert float(outputs(model)["mean"][1, 0]) == pytest.approx(
+        labels(ITEMS[1], ITEMS[1].candidates[0]).mean(), abs=1e-5
+    )
+
+
+def test_story_lstm():
+    model = built("story-lstm")
+
+    def scores(item):
+        parts = [words(*item.story), words(item.question), *map(words, item.candidates)]
+        row = dense(model.project, np.vstack([np.vstack([SEPARATOR, part]) for part in parts]))
+        return dense(model.choose, lstm_reference(row, values(model.encoder.directions[0]))[-1])[
+            : len(parts) - 2
+        ]
+
+    assert_scores(model, scores)
+
+
+def test_story_lstm_takes_at_most_300_steps():
+    long = Choices.of([Example("", "q " * 40, "s " * 400, candidates=tuple(f"{c} " * 40 for c in "abcd"))])
+    table = Lexicon(Vectors(Path(), "none", 0), []).describe(long.tokens.words)
+    item = Item(long.examples[0].question, long.examples[0].story, long.lists[0])
+    assert VIEWS["one-row"].featurize(table, long.tokens, [item])["rows"].shape == (1, 300)
+
+
+def test_story_hops():
+    model = built("story-hops")
+
+    def code(layer, text):
+        x = dense(layer, 0.1 * words(text))
+        place = (np.arange(len(x))[:, None] + 0.5) / len(x) - 0.5
+        return (x * (1 + place * np.linspace(-2, 2, 4))).sum(0)
+
+    def run(story, queries, reset):
+        h, states = np.zeros(4), []
+        for x, q in zip(story, queries, strict=True):
+            gates = sigmoid(dense(model.gates, x * q))
+            written = np.tanh(dense(model.rewrite, np.append(x, q))) * (gates[reset] if reset else 1)
+            states.append(h := gates[0] * written + (1 - gates[0]) * h)
+        return np.array(states).reshape(-1, 4)
+
+    def scores(item):
+        question, *story = (code(model.project_words, text) for text in (item.question, *item.story))
+        queries = [question] * len(story)
+        for _ in range(HOPS - 1):
+            queries = run(story, queries, 1) + run(story[::-1], queries[::-1], 2)[::-1]
+        state = run(story, queries, 0)[-1:].sum(0) + dense(model.direct, question)
+        return [state @ code(model.project_answers, candidate) for candidate in item.candidates]
+
+    assert_scores(model, scores)
+
+
+def test_fast_choice_reads_a_story_once_and_ignores_its_batch():
+    model = built("fast-choice")
+    assert len(VIEWS["matching"].featurize(TABLE, CHOICES.tokens, ITEMS)["passage_mask"]) == 1 + 1 + 3
+    together = np.asarray(outputs(model)["scores"])
+    for item, found in zip(ITEMS, together, strict=True):
+        np.testing.assert_allclose(
+            found[: len(item.candidates)], outputs(model, [item])["scores"][0], rtol=1e-3
+        )

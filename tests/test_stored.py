@@ -1,0 +1,46 @@
+"""What each released format wrote still opens. tests/fixtures/make.py made the fixtures."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from ansptr.storage import FORMAT_VERSION
+
+TINY = ("--hidden", 2, "--batch-size", 2)
+
+
+@pytest.fixture
+def stored(request, ansptr, tmp_path, monkeypatch):
+    version, task = request.param
+    shutil.unpack_archive(Path(__file__).parent / "fixtures" / f"format-{version}.zip", tmp_path)
+    monkeypatch.chdir(tmp_path / task)
+    assert json.loads(Path("model/manifest.json").read_text())["format"] == version
+
+
+SPANS = [(version, "span") for version in range(1, FORMAT_VERSION + 1)]
+CHOICES = [(version, "choice") for version in range(2, FORMAT_VERSION + 1)]
+
+
+@pytest.mark.parametrize("stored", SPANS + CHOICES, indirect=True, ids=str)
+def test_a_model_answers_as_it_did_and_stage_files_go_on(stored, ansptr):
+    assert ansptr("predict", "questions.json", "now.json", "--model", "model").code == 0
+    assert Path("now.json").read_text() == Path("predictions.json").read_text()
+    then, now = (json.loads(Path(f"{name}.details.json").read_text()) for name in ("predictions", "now"))
+    for key in then.keys() - {"answers"}:
+        assert now[key] == pytest.approx(then[key], abs=1e-5)
+    counts = json.loads(Path("tensors/manifest.json").read_text())["counts"]
+    assert ansptr("midprocess", "tokens", "again", "--init", "model").json == counts
+
+
+@pytest.mark.parametrize("stored", CHOICES, indirect=True, ids=str)
+def test_choice_tensors_are_read(stored, ansptr):
+    assert ansptr("train", "tensors", "baseline", "--model", "sliding-window").json["accuracy"] == 100
+
+
+@pytest.mark.parametrize("stored", SPANS, indirect=True, ids=str)
+def test_the_same_command_finishes_a_checkpoint(stored, ansptr):
+    outcome = ansptr("train", "tensors", "stopped", "--model", "fast-match", *TINY, "--epochs", 30)
+    assert "Resuming from step" in outcome.err
+    assert outcome.json.keys() == {"exact_match", "f1"}
