@@ -17,7 +17,7 @@ from ansptr.training.batches import Batches, Draw
 from ansptr.training.checkpoint import Checkpoint, RunState
 from ansptr.training.step import Stepper, worth_compiling
 from ansptr.training.team import WORKER_LOST, Team
-from ansptr.training.watch import SCORE_NAMES
+from ansptr.training.watch import SCORE_NAMES, score_text
 
 _WARM_UP_STEPS = 100
 _HOLD = 0.3  # share of the run before the learning rate starts its straight fall to zero
@@ -25,6 +25,7 @@ _VALIDATIONS = (0.25, 0.5, 0.75, 0.9, 1.0)  # shares of the run
 _PACE_KNOWN = 0.2  # share of a time budget after which its number of steps can be told
 _CHECKPOINT_SECONDS = 10.0
 _CHECKPOINT_COST = 0.02
+_RARE_SHAPE = 0.02  # of the batches; each compiled shape holds memory, however long the run
 _BAR_TICKS = 1000
 _LOSS_POINTS = 100
 
@@ -143,7 +144,9 @@ class Loop:
         state.recent_loss = 0.0
         if self.best_entry() is entry:
             self.best = self.model.get_weights()
-        scores = ", ".join(f"{name} {entry[key]:#.3g}" for key, name in SCORE_NAMES.items() if key in entry)
+        scores = ", ".join(
+            f"{SCORE_NAMES[key]} {score_text(key, entry[key])}" for key in SCORE_NAMES if key in entry
+        )
         line = f"Epoch {entry['epoch']:.2f}: validation {scores}"
         if seen:
             left = timedelta(seconds=round(state.seconds * (1 / self.progress() - 1)))
@@ -157,7 +160,7 @@ class Loop:
         return max(reversed(self.state.history), key=lambda entry: entry[self.metric])
 
     def _steps(self) -> Iterator[float]:
-        """Take a step and yield its loss, for ever."""
+        """Yields the loss of one step after another."""
         state, recipe = self.state, self.recipe
         warm_up = min(_WARM_UP_STEPS, self.planned_steps / 10)
         while True:
@@ -165,21 +168,25 @@ class Loop:
             for draw in self.batches.epoch(epoch)[done:]:
                 progress = self.progress()
                 rate = recipe.learning_rate * min(1, (state.step + 1) / warm_up, (1 - progress) / (1 - _HOLD))
-                excerpts = progress < recipe.excerpts
-                compiled = worth_compiling(self._steps_like(draw, excerpts))
-                shards = self.batches.build(draw, state.step, self.stepper.split, excerpts, compiled)
-                loss = self.stepper(shards, rate, compiled)
-                state.step += 1
-                state.examples += len(draw.rows)
-                state.recent_loss += loss * recipe.batch_size
-                yield loss * recipe.batch_size / len(draw.rows)
+                yield self.take_step(draw, progress < recipe.excerpts, rate)
 
-    def _steps_like(self, draw: Draw, excerpts: bool) -> float:
-        """About how many of the run's steps have this batch's shape."""
+    def take_step(self, draw: Draw, excerpts: bool, rate: float) -> float:
+        """Returns the mean loss."""
+        state = self.state
+        compiled = self._is_worth_compiling(draw, excerpts)
+        shards = self.batches.build(draw, state.step, self.stepper.split, excerpts, compiled)
+        total = self.stepper(shards, rate, compiled) * self.recipe.batch_size
+        state.step += 1
+        state.examples += len(draw.rows)
+        state.recent_loss += total
+        return total / len(draw.rows)
+
+    def _is_worth_compiling(self, draw: Draw, excerpts: bool) -> bool:
         paced = self.recipe.minutes and self.progress() > _PACE_KNOWN
         steps = self.state.step / self.progress() if paced else self.planned_steps
         phase = self.recipe.excerpts if excerpts else 1 - self.recipe.excerpts
-        return steps * phase * self.batches.alike_per_epoch(draw, excerpts) / self.steps_per_epoch
+        share = self.batches.alike_per_epoch(draw, excerpts) / self.steps_per_epoch
+        return share >= _RARE_SHAPE and worth_compiling(steps * phase * share)
 
     def _save(self) -> float:
         """Write a checkpoint, and return when the next is due."""

@@ -19,6 +19,7 @@ _PAPER_ANSWER_TOKENS = 15
 _LEARNED_DIMENSION = 64  # when there are no frozen vectors
 _FROM_SCRATCH_RATE = 0.002
 _QUESTIONS_PER_CLASS = 3  # from here up, answers are classes to learn, not texts to match
+_ENOUGH_FROM_SCRATCH = 500  # questions; with fewer, what the starter knows is worth more
 _MOST_EPOCHS = 150
 _ONLY_FOR = {
     "bidirectional": ("match-lstm",),
@@ -118,7 +119,7 @@ def plan_run(
 def _default_choice_model(tensors: ChoiceTensors) -> str:
     examples = tensors.train.examples
     is_pooled = len({row.options for row in examples}) == 1
-    are_classes = len(examples) >= _QUESTIONS_PER_CLASS * len(tensors.answers)
+    are_classes = len(examples) >= max(_ENOUGH_FROM_SCRATCH, _QUESTIONS_PER_CLASS * len(tensors.answers))
     return "story-hops" if is_pooled and are_classes else "fast-choice"
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from ansptr.errors import DivergedError, InputError
 from ansptr.progress import log
 from ansptr.storage import MANIFEST, Json, copy_folder, new_folder, open_folder
-from ansptr.training.watch import SCORE_NAMES
+from ansptr.training.watch import SCORE_NAMES, score_text
 
 SWEPT = ("learning_rate", "optimizer", "hidden", "dropout", "epochs")
 
@@ -63,7 +63,9 @@ def _table(rows: list[Json]) -> str:
     keys = list(rows[0]["validation"])
     cells = [[*rows[0]["settings"], *(SCORE_NAMES[key] for key in keys)]]
     for row in rows:
-        scores = [f"{row['validation'][key]:.3f}" if row["validation"] else "diverged" for key in keys]
+        scores = [
+            score_text(key, row["validation"][key]) if row["validation"] else "diverged" for key in keys
+        ]
         cells.append([*map(str, row["settings"].values()), *scores])
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join("  ".join(map(str.rjust, line, widths)) for line in cells)

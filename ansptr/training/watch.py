@@ -13,6 +13,10 @@ SCORE_NAMES = {"exact_match": "EM", "f1": "F1", "accuracy": "accuracy", "map": "
 _PLOT_SECONDS = 30
 
 
+def score_text(key: str, value: float) -> str:
+    return f"{value:.3f}" if key in ("map", "mrr") else f"{value:.1f}"
+
+
 class Watcher:
     """Keeps `MODEL.logs` up to date."""
 

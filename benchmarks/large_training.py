@@ -1,0 +1,60 @@
+"""Training's peak memory on a data set many times the size of these tensors.
+
+python benchmarks/large_training.py TENSORS [--times 10] [--model NAME]
+
+Each bucket's rows are repeated. One step is taken in every bucket, compiled where the whole run would
+compile it, and then the validation, as those and not the number of steps set the peak.
+"""
+
+import resource
+import tempfile
+from argparse import ArgumentParser
+from pathlib import Path
+
+import numpy as np
+
+from ansptr.runtime import start_tensorflow
+from ansptr.storage import MANIFEST, copy_folder, new_folder, open_folder
+from ansptr.training.plan import load_tensors, plan_run
+
+
+def repeat(source: Path, target: Path, times: int) -> None:
+    with new_folder(target, "tensors", open_folder(source, "tensors")) as folder:
+        copy_folder(source, folder)
+        (folder / MANIFEST).unlink()
+        for file in folder.glob("buckets/*/*.npy"):
+            np.save(file, np.load(file).repeat(times, axis=0))
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("tensors", type=Path)
+    parser.add_argument("--times", type=int, default=10)
+    parser.add_argument("--model", default="match-lstm")
+    arguments = parser.parse_args()
+    start_tensorflow()
+    from ansptr.models.catalog import build_model
+    from ansptr.training.export import serving_function
+    from ansptr.training.loop import Loop
+    from ansptr.training.tasks import task_for
+    from ansptr.training.team import Team
+
+    with tempfile.TemporaryDirectory() as scratch:
+        repeat(arguments.tensors, large := Path(scratch, "tensors"), arguments.times)
+        plan = plan_run(load_tensors(large), Path(scratch, "model"), arguments.model, None, {})
+        task, model = task_for(plan), build_model(plan.architecture)
+        read = serving_function(model)
+        read.get_concrete_function()
+        loop = Loop(model, task.batches, Team(), plan.checkpoint, lambda: task.validate(read), "f1")
+        draws = task.batches.epoch(0)
+        fullest = {draw.bucket: draw for draw in sorted(draws, key=lambda draw: len(draw.rows))}
+        for excerpts in (True, False):
+            for bucket in dict.fromkeys(draw.bucket for draw in draws):
+                loop.take_step(fullest[bucket], excerpts, 1e-4)
+        loop.validate()
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    print(f"{sum(len(draw.rows) for draw in draws):,} examples an epoch; peak {peak:.2f} GiB")
+
+
+if __name__ == "__main__":
+    main()
