@@ -6,6 +6,9 @@ DATA ?= data
 MODEL ?= saved_models/squad
 OPTIONS ?= --minutes 60
 
+# Installs skip compiling, so Python must keep what it compiles: TensorFlow then starts in a third of the time.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint squad
 
 run: .venv/installed

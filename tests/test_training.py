@@ -85,7 +85,9 @@ def test_killed_runs_end_with_the_same_answers(tensors, tmp_path):
 
 
 def test_a_sweep_resumes_and_keeps_the_best(ansptr, tensors, tmp_path, monkeypatch):
-    arguments = ("train", tensors, "best", *SMALL, "--epochs", 3, "--learning-rate", "1e-9,0.03,1e38")
+    tokens = tensors.with_name("tokens")
+    assert ansptr("midprocess", tokens, "seen", "--valid", tokens).code == 0  # so that learning shows at once
+    arguments = ("train", "seen", "best", *SMALL, "--epochs", 3, "--learning-rate", "1e-9,0.03,1e38")
 
     def full_disk(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
