@@ -296,6 +296,7 @@ def test_options_with_a_story_and_without_answers(read):
 def test_an_faq_and_questions_alone_have_no_lists(read):
     assert choices(read("Question,Answer,label\nOpen?,At nine.,hours\n")) == [("Open?", (), ["At nine."])]
     assert choices(read("Questions\n\nquestion\nWell, when?\n")) == [("Well, when?", (), [])]
+    assert choices(read("```csv\nquestion,answer\nOpen?,At nine.\n```\n")) == [("Open?", (), ["At nine."])]
     assert choices(read([{"question": "When?"}])) == [("When?", (), [])]
 
 

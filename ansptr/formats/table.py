@@ -15,6 +15,7 @@ from ansptr.formats.records import ALIASES, Record, field_name, unpack_cell
 
 _DELIMITERS = ",\t;|"
 _ROWS_ABOVE_HEADER = 50
+_FENCE = "```"  # closes a table that was copied from a chat or a README
 _CONTENT = {*ALIASES["question"], *ALIASES["context"], *ALIASES["answer"]}
 _KNOWN = {name for names in ALIASES.values() for name in names}
 _CHOICE_NAMES = {*ANSWER_NAMES, *LIST_NAMES, *CANDIDATE_NAMES, *LABEL_NAMES}
@@ -30,7 +31,7 @@ def table_records(text: str) -> Iterator[Record]:
     if repeated:
         raise InputError(f"has two columns named {repeated[0]!r}; rename one")
     for number, row in enumerate(_rows(text, delimiter), start=1):
-        if number <= header_row or _names(row) == header:
+        if number <= header_row or _names(row) == header or row == [_FENCE]:
             continue
         if any(cell.strip() for cell in row[len(header) :]):
             fix = f"put quotes around text that holds {delimiter!r}"
