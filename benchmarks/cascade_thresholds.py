@@ -59,9 +59,8 @@ def main() -> None:
 
     def f1_of(reader: Reader, count: int) -> np.ndarray:
         found = reader.answer_batch((e.question, e.context) for e in examples[:count])
-        return 100 * np.array(
-            [score_answer(a[0].text, e, False)[1] for a, e in zip(found, examples, strict=False)]
-        )
+        pairs = zip(found, examples, strict=False)
+        return np.array([100 * score_answer(a[0].text, e, False)[1] for a, e in pairs])
 
     never_sure = Cascade(starter.pointer, load_reader(arguments.model).pointer, Thresholds(sure=1.1))
     fast, slow = f1_of(starter, len(examples)), f1_of(Reader(never_sure), arguments.sample)

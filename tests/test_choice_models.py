@@ -162,7 +162,7 @@ def test_story_hops():
         h, states = np.zeros(4), []
         for x, q in zip(story, queries, strict=True):
             gates = sigmoid(dense(model.gates, x * q))
-            written = np.tanh(dense(model.rewrite, np.append(x, q))) * (gates[reset] if reset else 1)
+            written = np.tanh(dense(model.rewrite, np.r_[x, q, x * q])) * (gates[reset] if reset else 1)
             states.append(h := gates[0] * written + (1 - gates[0]) * h)
         return np.array(states).reshape(-1, 4)
 

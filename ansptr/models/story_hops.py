@@ -3,9 +3,10 @@
 A text's code is the sum of its words' vectors, weighted by their places. For sentence x_t and query q_t,
 
     z_t = sigmoid(w_z (x_t * q_t) + b_z)        r_t = sigmoid(w_r (x_t * q_t) + b_r)
-    h_t = z_t r_t tanh(W [x_t ; q_t] + b) + (1 - z_t) h_{t-1}
+    h_t = z_t r_t tanh(W [x_t ; q_t ; x_t * q_t] + b) + (1 - z_t) h_{t-1}
 
 A hop runs both ways, and its two h_t add up to the next hop's q_t. The last runs forwards, without r.
+The product inside the tanh is not the paper's. It lets a state say yes or no.
 """
 
 from keras import initializers, layers, ops
@@ -42,10 +43,10 @@ class StoryHops(ChoiceModel):
         real = ops.cast(inputs["story"] != NO_CHOICE, "float32")
         query = question[:, None] + ops.zeros_like(story)
         for hop in range(HOPS):
-            update, forwards, backwards = ops.unstack(self.gates(story * query), axis=-1)
-            written = (ops.sigmoid(update) * real)[..., None] * self.rewrite(
-                ops.concatenate([story, query], -1)
-            )
+            agreement = story * query
+            update, forwards, backwards = ops.unstack(self.gates(agreement), axis=-1)
+            rewritten = self.rewrite(ops.concatenate([story, query, agreement], -1))
+            written = (ops.sigmoid(update) * real)[..., None] * rewritten
             log_kept = -ops.softplus(update) * real
             if hop < HOPS - 1:
                 mix = survival(log_kept, False) * ops.sigmoid(forwards)[:, None]

@@ -133,7 +133,7 @@ class Loop:
         if not self.team.is_chief:
             return
         seen = state.examples - (state.history[-1]["examples"] if state.history else 0)
-        entry = {
+        entry: Json = {
             "step": state.step,
             "epoch": state.step / self.steps_per_epoch,
             "examples": state.examples,

@@ -36,7 +36,7 @@ RECIPES = {
     "fast-match": Recipe(negatives=0.15),
     "transformer": Recipe("adam", 0.00002, 0.01, 8, 2, excerpts=0.0, lower_case=0.0),
     "fast-choice": replace(_choice(0.0003, 16, 2, candidates=8), least_steps=40),
-    "story-hops": replace(_choice(0.01, 32, 5, candidates=512), weight_decay=0.1, least_steps=3000),
+    "story-hops": replace(_choice(0.006, 32, 5, candidates=512), weight_decay=0.3, least_steps=3000),
     "qa-lstm": _QA_LSTM,
     "qa-lstm-cnn": _QA_LSTM,
     "qa-lstm-attention": _QA_LSTM,
