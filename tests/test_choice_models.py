@@ -105,10 +105,10 @@ def test_qa_lstm_attention():
     assert_scores(model, lambda item: [score(item, candidate) for candidate in item.candidates])
 
 
-def test_the_hinge_takes_the_worst_wrong_answer():
-    scores = np.array([[0.5, 0.4, 0.45], [0.1, 0.9, -1e9]], "float32")
+def test_the_hinge_is_averaged_over_the_wrong_answers():
+    scores = np.array([[0.5, 0.4, 0.45], [0.85, 0.9, -1e9]], "float32")
     losses = built("qa-lstm").losses_of({"scores": scores}, np.array([0, 1]))
-    np.testing.assert_allclose(losses, [0.2 - 0.5 + 0.45, 0], atol=1e-6)
+    np.testing.assert_allclose(losses, [(0.1 + 0.15) / 2, 0.15], atol=1e-6)
 
 
 def test_stacked_blstm():

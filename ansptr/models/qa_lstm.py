@@ -4,7 +4,9 @@ One BiLSTM reads the question and the answer. Their pooled states o_q and o_a ar
 
     cnn:        o = max_t tanh(F [h(t); h(t + 1)] + b)                  k-max pooling, with the paper's k = 1
     attention:  o_a = max_t h(t) softmax_t(w tanh(Wa h(t) + Wq o_q))
-    loss = max(0, M - cos(q, a+) + cos(q, a-)), for the drawn a- that makes it largest
+    loss = max(0, M - cos(q, a+) + cos(q, a-)), averaged over the drawn a-
+
+Taking only the hardest a- collapses on small sets: all cosines become equal, and the loss stays at M.
 """
 
 from keras import layers, ops
@@ -57,8 +59,9 @@ class QaLstm(ChoiceModel):
 
     def losses_of(self, outputs: dict[str, Tensor], answer: Tensor) -> Tensor:
         scores = outputs["scores"]
-        wrong = ops.max(scores + MASKED * ops.one_hot(answer, ops.shape(scores)[1]), 1)
-        return ops.relu(MARGIN - of_answer(scores, answer) + wrong)
+        is_wrong = (scores > MASKED) & (ops.arange(ops.shape(scores)[1]) != answer[:, None])
+        hinges = ops.relu(MARGIN - of_answer(scores, answer)[:, None] + scores)
+        return masked_mean(hinges[..., None], is_wrong)[:, 0]
 
 
 def _unit(x: Tensor) -> Tensor:
