@@ -21,6 +21,8 @@ _FROM_SCRATCH_RATE = 0.002
 _QUESTIONS_PER_CLASS = 3  # from here up, answers are classes to learn, not texts to match
 _ENOUGH_FROM_SCRATCH = 500  # questions; with fewer, what the starter knows is worth more
 _MOST_EPOCHS = 150
+_SMALL_SET = 1000  # questions
+_MOST_SLOWING = 4
 _ONLY_FOR = {
     "bidirectional": ("match-lstm",),
     "second_pointer": ("match-lstm",),
@@ -97,6 +99,10 @@ def plan_run(
         recipe = RECIPES[architecture.name]
         if architecture.name == "fast-choice":
             recipe = replace(recipe, learning_rate=_FROM_SCRATCH_RATE)
+        if architecture.name == "story-hops":
+            # A high rate stops it learning a small set by heart, but only unsettles it on a large one.
+            slowing = min(_MOST_SLOWING, max(1, tensors.manifest["counts"]["train"] / _SMALL_SET))
+            recipe = replace(recipe, learning_rate=recipe.learning_rate / slowing)
 
     _check_suits(architecture, task_of(tensors.manifest), [*shape, *given])
     if "self_attention" not in shape:  # a run that began before it was the default goes on without it
