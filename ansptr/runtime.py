@@ -1,11 +1,15 @@
 """How many cores there are, and starting TensorFlow quietly."""
 
+import gc
 import os
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 from ansptr.progress import log
+from ansptr.storage import Json
 
 
 @cache
@@ -14,6 +18,16 @@ def cores() -> int:
     from joblib import cpu_count
 
     return int(cpu_count())
+
+
+def choose_kernels(manifests: list[Json]) -> None:
+    """oneDNN makes a transformer 40% faster, and a small network slower and larger.
+
+    TensorFlow reads this when it is imported, so later calls change nothing.
+    """
+    if "tensorflow" not in sys.modules:
+        names = {manifest["architecture"]["name"] for manifest in manifests}
+        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1" if "transformer" in names else "0")
 
 
 def start_tensorflow() -> None:
@@ -27,7 +41,8 @@ def start_tensorflow() -> None:
     with tempfile.TemporaryFile() as notices:
         os.dup2(notices.fileno(), 2)
         try:
-            import tensorflow as tf
+            with _without_keras(), _kept_for_good():
+                import tensorflow as tf
 
             tf.config.list_physical_devices()
         finally:
@@ -35,3 +50,28 @@ def start_tensorflow() -> None:
             os.close(standard_error)
         notices.seek(0)
         log.debug(notices.read().decode(errors="replace"))
+
+
+@contextmanager
+def _without_keras() -> Iterator[None]:
+    """TensorFlow imports Keras if it can. Answering never uses it, and saves a second and 100 MB."""
+    is_hidden = sys.modules.setdefault("keras", None) is None  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        if is_hidden:
+            del sys.modules["keras"]
+
+
+@contextmanager
+def _kept_for_good() -> Iterator[None]:
+    """Spares the garbage collector a walk over all of TensorFlow's objects, now, later and on exit."""
+    if "tensorflow" in sys.modules:
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
+from ansptr.models import lstm
 from ansptr.models.answer_pointer import AnswerPointer
 from ansptr.models.architecture import ARCHITECTURES
 from ansptr.models.attend import Attend
@@ -173,7 +174,7 @@ def test_paper_model_and_its_loss():
 
 
 @pytest.mark.parametrize("name", READERS)
-def test_hand_written_gradients(name):
+def test_hand_written_gradients(name, monkeypatch):
     """Against finite differences, and more tightly against TensorFlow's own differentiation."""
     model, inputs = scramble(small_model(name), 0.3), model_inputs()
     answers = np.array([[2, 5], [0, 3], [0, 0]], np.int32)
@@ -186,7 +187,11 @@ def test_hand_written_gradients(name):
             total = loss(seed)
         return [tf.convert_to_tensor(g).numpy() for g in tape.gradient(total, model.trainable_variables)]
 
-    traced_loss, step = tf.function(loss, autograph=False), 0.004
+    def plain_loop(inputs, real, reverse, kernel, recurrent, bias):
+        return lstm._run(inputs @ kernel + bias, tf.identity(recurrent), real, reverse, training=False)
+
+    traced_loss, step = tf.function(loss, autograph=False).get_concrete_function(), 0.004
+    monkeypatch.setattr(lstm, "_fused", plain_loop)  # which can be differentiated
     for weight, ours, automatic in zip(model.weights, gradients(SEED), gradients(None), strict=True):
         np.testing.assert_allclose(ours, automatic, atol=2e-5, rtol=1e-3, err_msg=weight.path)
         origin, direction = weight.numpy(), ours / (np.linalg.norm(ours) + 1e-12)

@@ -13,7 +13,7 @@ from ansptr.formats.example import Dataset
 from ansptr.formats.predictions import check_replaceable, write_predictions, write_rankings
 from ansptr.formats.read import read_dataset
 from ansptr.progress import log
-from ansptr.runtime import start_tensorflow
+from ansptr.runtime import choose_kernels, start_tensorflow
 from ansptr.storage import open_folder
 
 if TYPE_CHECKING:
@@ -87,6 +87,7 @@ def _load_ranker(*models: str | Path) -> "Ranker":
 
 def _prepare(models: Sequence[str | Path]) -> None:
     """A bad folder is refused without waiting for TensorFlow, which a baseline does not need."""
-    files = [open_folder(model_folder(model), "model")["files"] for model in models]
-    if any("saved_model.pb" in names for names in files):
+    manifests = [open_folder(model_folder(model), "model") for model in models]
+    if any("saved_model.pb" in manifest["files"] for manifest in manifests):
+        choose_kernels(manifests)
         start_tensorflow()

@@ -21,8 +21,8 @@ _UNREAD = -100.0  # sentences that were left out rank last, in the fast reader's
 class Thresholds(NamedTuple):
     """Chosen on the articles that the starter's training held out, by benchmarks/cascade_thresholds.py."""
 
-    sure: float = 0.75  # from this probability up, the fast reader's answer stands
-    worth: float = 0.0003  # a sentence is read if it holds this much probability for each of its tokens
+    sure: float = 0.9  # from this probability up, the fast reader's answer stands
+    worth: float = 0.0002  # a sentence is read if it holds this much probability for each of its tokens
 
 
 @dataclass(frozen=True)

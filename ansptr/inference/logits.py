@@ -15,6 +15,7 @@ RowSize = Callable[[int, int], tuple[int, int]]
 _COST_PER_BATCH = 6144
 _USUAL_QUESTION = 24
 _PIECE_COST = 6
+_NEARLY = 6  # in cost
 
 _Job = tuple[int, Window]
 
@@ -46,11 +47,13 @@ def passage_logits(
 
 
 def _batches(pairs: Sequence[tuple[Array, Array]], size: RowSize) -> Iterator[list[_Job]]:
-    sized = sorted(
+    sized = [
         (*size(len(question), window.end - window.start), i, window)
         for i, (question, passage) in enumerate(pairs)
         for window in windows(len(passage))
-    )
+    ]
+    # Questions are padded too, so among rows of nearly one length those with short questions go together.
+    sized.sort(key=lambda row: (row[0], row[1] * row[0] // _NEARLY, len(pairs[row[2]][0])))
     batch: list[_Job] = []
     longest = 0
     for weight, length, i, window in sized:

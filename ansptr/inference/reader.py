@@ -15,6 +15,7 @@ from ansptr.inference.decode import best_spans
 from ansptr.inference.network import Network, restore
 from ansptr.inference.pointer import Ensemble, NetworkPointer, Pointer, Round, Traits
 from ansptr.progress import log
+from ansptr.runtime import choose_kernels
 from ansptr.scoring.calibration import Calibration
 from ansptr.storage import Array, open_folder, task_of
 from ansptr.tensors.lexicon import load_lexicon
@@ -22,7 +23,7 @@ from ansptr.tensors.piece_lexicon import PieceLexicon
 from ansptr.text.tokens import tokenize, unreadable
 
 MAX_CONTEXT_CHARACTERS = 20_000_000
-_CHARACTERS_PER_ROUND = 3_000_000  # bounds the memory of a long batch
+_CHARACTERS_PER_ROUND = 10_000_000  # bounds the memory of a long batch
 _CHARACTERS_PER_SLOW_ROUND = 600_000  # so that progress shows
 
 
@@ -46,7 +47,9 @@ class Reader:
         """
         if network and others:
             raise InputError("a network stands in for one model, not for an ensemble")
-        members = [_load_pointer(model_folder(name), network) for name in (model, *others)]
+        folders = [model_folder(name) for name in (model, *others)]
+        choose_kernels([open_folder(folder, "model") for folder in folders])
+        members = [_load_pointer(folder, network) for folder in folders]
         return cls(Ensemble(members) if others else members[0])
 
     def answer(self, question: str, context: str, top_k: int = 1, *, abstain: bool = False) -> Answers:

@@ -28,6 +28,9 @@ class Lstm(keras.Layer):
 
     def call(self, inputs: Tensor, real: Tensor, training: bool = False) -> Tensor:
         """(time, batch, width) and a `step_mask` to (time, batch, directions * hidden)."""
+        if not training and keras.backend.backend() == "tensorflow" and self.compute_dtype == "float32":
+            ways = enumerate(self.directions)
+            return real * ops.concatenate([_fused(inputs, real, way == 1, *each) for way, each in ways], -1)
         outputs = [
             _run(ops.matmul(inputs, kernel) + bias, ops.copy(recurrent), real, way == 1, training)
             for way, (kernel, recurrent, bias) in enumerate(self.directions)
@@ -36,6 +39,30 @@ class Lstm(keras.Layer):
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "hidden": self.hidden, "bidirectional": self.bidirectional}
+
+
+def _fused(
+    inputs: Tensor, real: Tensor, reverse: bool, kernel: Tensor, recurrent: Tensor, bias: Tensor
+) -> Tensor:
+    """TensorFlow's own LSTM kernel, which answers faster than a loop of small operations."""
+    import tensorflow as tf
+
+    lengths = tf.cast(tf.reduce_sum(real, (0, 2)), tf.int32)
+
+    def in_order(states: Tensor) -> Tensor:
+        return tf.reverse_sequence(states, lengths, seq_axis=0, batch_axis=1) if reverse else states
+
+    start, no_peephole = tf.zeros((tf.shape(inputs)[1], recurrent.shape[0])), tf.zeros(recurrent.shape[0])
+    read = tf.raw_ops.BlockLSTMV2(
+        seq_len_max=tf.shape(inputs, tf.int64)[0],
+        x=in_order(inputs),
+        w=ops.concatenate([kernel, recurrent]),
+        b=ops.copy(bias),
+        **dict.fromkeys(("cs_prev", "h_prev"), start),
+        **dict.fromkeys(("wci", "wcf", "wco"), no_peephole),
+    )
+    # Its registered gradient does not match finite differences.
+    return in_order(tf.raw_ops.PreventGradient(input=read.h, message="give the model a seed to train it"))
 
 
 def _run(projected: Tensor, recurrent: Tensor, real: Tensor, reverse: bool, training: bool) -> Tensor:

@@ -76,5 +76,12 @@ class Transformer(SpanModel):
         return {"start_logits": start, "end_logits": end}
 
 
+class _UnfusedDense(layers.Dense):
+    """The extra axis stops oneDNN fusing the bias into the product, which would halve its speed."""
+
+    def call(self, inputs: Tensor) -> Tensor:
+        return ops.squeeze(ops.expand_dims(ops.matmul(inputs, self.kernel), 0) + self.bias, 0)
+
+
 def _dense(units: int, name: str) -> keras.Layer:
-    return layers.Dense(units, kernel_initializer="zeros", name=name)
+    return _UnfusedDense(units, kernel_initializer="zeros", name=name)

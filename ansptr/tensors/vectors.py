@@ -22,6 +22,7 @@ WORD_ROWS = "rows.npy"
 TOKENIZER = "tokenizer.json"
 
 _ROWS_PER_MAPPING = 50_000
+_WORDS_AT_ONCE = 2000  # the tokeniser takes over a kilobyte for each
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ class Vectors:
         return rows
 
     def _piece_rows(self, words: Sequence[str]) -> list[list[int]]:
-        return [encoding.ids for encoding in encode_pieces(self._tokenizer, words, offsets=False)]
+        parts = (words[i : i + _WORDS_AT_ONCE] for i in range(0, len(words), _WORDS_AT_ONCE))
+        return [each.ids for part in parts for each in encode_pieces(self._tokenizer, part, offsets=False)]
 
     @cached_property
     def _tokenizer(self) -> "Tokenizer":
