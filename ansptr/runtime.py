@@ -41,7 +41,8 @@ def start_tensorflow() -> None:
     with tempfile.TemporaryFile() as notices:
         os.dup2(notices.fileno(), 2)
         try:
-            with _without_keras(), _kept_for_good():
+            with _without_unused_libraries(), _kept_for_good():
+                import nltk  # noqa: F401
                 import tensorflow as tf
 
             tf.config.list_physical_devices()
@@ -53,14 +54,15 @@ def start_tensorflow() -> None:
 
 
 @contextmanager
-def _without_keras() -> Iterator[None]:
-    """TensorFlow imports Keras if it can. Answering never uses it, and saves a second and 100 MB."""
-    is_hidden = sys.modules.setdefault("keras", None) is None  # type: ignore[arg-type]
+def _without_unused_libraries() -> Iterator[None]:
+    """TensorFlow and NLTK import these if they can. Answering never uses them, and saves 100 MB."""
+    hidden = [name for name in ("keras", "scipy") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
     try:
         yield
     finally:
-        if is_hidden:
-            del sys.modules["keras"]
+        for name in hidden:
+            del sys.modules[name]
 
 
 @contextmanager

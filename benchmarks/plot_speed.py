@@ -1,6 +1,6 @@
 """Draw F1 against speed, from the lines that predict_speed.py printed.
 
-python benchmarks/plot_speed.py results.jsonl docs/speed.png --published CHECKPOINT=F1...
+python benchmarks/plot_speed.py results.jsonl docs/speed.png --f1 NAME=F1...
 """
 
 import json
@@ -15,17 +15,17 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path)
     parser.add_argument("picture", type=Path)
-    parser.add_argument("--published", nargs="*", default=[], help="the peers' F1, as they are only timed")
+    parser.add_argument("--f1", nargs="*", default=[], help="for what was only timed, as the peers are")
     arguments = parser.parse_args()
-    published = dict(entry.split("=") for entry in arguments.published)
+    given = dict(entry.split("=") for entry in arguments.f1)
     rows = [json.loads(line) for line in arguments.results.read_text().splitlines()]
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
     for label, marker, is_peer in (("ansptr", "o", False), ("PyTorch, with its published F1", "s", True)):
         points = {
-            Path(row["name"]).name: (row["questions/s"], float(published.get(row["name"]) or row["f1"]))
+            Path(row["name"]).name: (row["questions/s"], float(given.get(row["name"]) or row["f1"]))
             for row in rows
-            if (row["name"] in published) == is_peer
+            if ("f1" not in row) == is_peer
         }
         axes.scatter(*zip(*points.values(), strict=True), marker=marker, label=label, zorder=2)
         for name, point in points.items():

@@ -33,7 +33,8 @@ def best_spans(logits: Array, max_tokens: int, has_null: bool) -> Iterator[Span]
     """Spans that do not overlap, best first."""
     start, end = log_probabilities(logits, has_null)
     padded_end = np.concatenate([end, np.full(max_tokens - 1, -np.inf)])
-    best = start + sliding_window_view(padded_end, max_tokens).max(axis=1)  # by first token
+    # The same as a sliding window's maximum, but reduced along the long axis, which NumPy does faster.
+    best = start + sliding_window_view(padded_end, len(end)).max(axis=0)  # by first token
     stop = np.arange(len(start)) + max_tokens  # a span from here ends before this token
     while best[first := int(best.argmax())] > -np.inf:
         last = first + int(end[first : stop[first]].argmax())

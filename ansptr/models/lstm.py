@@ -47,14 +47,17 @@ def _fused(
     """TensorFlow's own LSTM kernel, which answers faster than a loop of small operations."""
     import tensorflow as tf
 
+    time, batch, _ = ops.shape(inputs)
     lengths = tf.cast(tf.reduce_sum(real, (0, 2)), tf.int32)
+    # Each row backwards, with its padding still last. Whole vectors move, unlike in `tf.reverse_sequence`.
+    mirrored = (lengths - 1 - tf.range(time)[:, None]) % time * batch + tf.range(batch)
 
     def in_order(states: Tensor) -> Tensor:
-        return tf.reverse_sequence(states, lengths, seq_axis=0, batch_axis=1) if reverse else states
+        return tf.gather(tf.reshape(states, (-1, states.shape[-1])), mirrored) if reverse else states
 
-    start, no_peephole = tf.zeros((tf.shape(inputs)[1], recurrent.shape[0])), tf.zeros(recurrent.shape[0])
+    start, no_peephole = tf.zeros((batch, recurrent.shape[0])), tf.zeros(recurrent.shape[0])
     read = tf.raw_ops.BlockLSTMV2(
-        seq_len_max=tf.shape(inputs, tf.int64)[0],
+        seq_len_max=tf.cast(time, tf.int64),
         x=in_order(inputs),
         w=ops.concatenate([kernel, recurrent]),
         b=ops.copy(bias),
