@@ -60,7 +60,7 @@ def kill(
     else:
         name = f".{model.name}.checkpoint.npz.draft" if moment == "checkpoint" else f".{model.name}.draft"
         wait_until(lambda: is_being_written(model.with_name(name)))
-        time.sleep(chance.uniform(0, 1) * (moment == "export"))
+        time.sleep(chance.uniform(0, 0.1) * (moment == "export"))
     run.send_signal(sent)
     run.communicate()
     if not run.returncode:

@@ -129,9 +129,9 @@ def test_an_ensemble_multiplies_probabilities(ansptr, starter, transformer, tmp_
 def test_scores_compare_across_passages(starter):
     contexts = sorted({example.context for example in EXAMPLES})
     right, *wrong = starter.answer_batch((QUESTION, context) for context in [FACT, *contexts])
-    scores = [answers[0].score for answers in wrong]
-    assert right[0].score > max(scores) + 0.3
-    assert np.median(scores) < 0.1
+    *unrelated, near_miss = sorted(answers[0].score for answers in wrong)  # one dates a lighthouse tower
+    assert right[0].score > max(near_miss, 0.9)
+    assert max(unrelated) < 0.1
 
 
 def test_one_bad_pair_does_not_spoil_a_batch(starter, caplog):
