@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ansptr.formats.read import read_dataset
+from ansptr.scoring.squad import normalize
 
 _INSURANCE_POOL = 50
 
@@ -35,13 +36,15 @@ SETS = {
     "moviedialog": Files("moviedialog/task2_recs/*_dev.txt", "moviedialog/task2_recs/*_test.txt"),
     "simplequestions": Files("simplequestions/*_valid.txt", "simplequestions/*_test.txt"),
 }
-NAMES = (*SETS, "insuranceqa")
+NAMES = (*SETS, "insuranceqa", "faq")
 
 
 def files_of(name: str, data: Path, scratch: Path) -> tuple[Path, Path]:
     """The training file and the test file."""
     if name == "insuranceqa":
         return _insurance_sample(data / "insuranceqa", scratch)
+    if name == "faq":
+        return _squad_faq(data / "squad/dev-v1.1.json", scratch)
     train, test = (next(data.glob(pattern)) for pattern in SETS[name])
     return train, test
 
@@ -63,7 +66,25 @@ def _insurance_sample(folder: Path, scratch: Path) -> tuple[Path, Path]:
             pool = sorted(golds | set(chance.sample(answers, _INSURANCE_POOL - len(golds))))
             pairs = ({"question": question, "answer": text, "label": int(text in golds)} for text in pool)
             rows[question in official] += map(json.dumps, pairs)
-    paths = scratch / "insurance-fit.jsonl", scratch / "insurance-held.jsonl"
-    for path, is_training in zip(paths, (True, False), strict=True):
-        path.write_text("\n".join(rows[is_training]))
+    return _write(rows[True], rows[False], scratch)
+
+
+def _squad_faq(squad: Path, scratch: Path) -> tuple[Path, Path]:
+    """Where two questions have one answer, the first makes an entry, and the second is asked."""
+    wordings: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    for example in read_dataset(squad).examples:
+        words = " ".join(normalize(example.question))
+        wordings[example.context, example.answers[0].text].setdefault(words, example.question)
+    entries = {answer: [*asked.values()] for (_, answer), asked in wordings.items() if len(asked) > 1}
+    first, second = (
+        [json.dumps({"question": asked[turn], "answer": answer}) for answer, asked in entries.items()]
+        for turn in (0, 1)
+    )
+    return _write(first, second, scratch)
+
+
+def _write(train: list[str], test: list[str], scratch: Path) -> tuple[Path, Path]:
+    paths = scratch / "fit.jsonl", scratch / "held.jsonl"
+    for path, lines in zip(paths, (train, test), strict=True):
+        path.write_text("\n".join(lines))
     return paths

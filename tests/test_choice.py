@@ -7,12 +7,15 @@ import random
 from dataclasses import replace
 from itertools import permutations, product
 
+import numpy as np
 import pytest
 from conftest import python_without_extras
 
 from ansptr import InputError, Ranker, Reader
 from ansptr.formats.example import Dataset, Example, Gold
+from ansptr.inference.faq import WEIGHT, fit_weight
 from ansptr.scoring.choice import scorable, score_rankings
+from ansptr.tensors.lexicon import NO_LEXICON
 
 PEOPLE, ROOMS = ("Ann", "Bo", "Cy", "Di"), ("attic", "barn", "cellar", "den")
 STORY = "Ann took her kite to the hill. Bo stayed at home and baked bread. Later it began to rain."
@@ -133,6 +136,37 @@ def test_an_faq_is_searched_with_questions_alone(ansptr, tmp_path):
     assert "is for span questions" in ansptr("train", "m.work/tensors", "n", "--model", "match-lstm").error
     with pytest.raises(InputError, match="cannot point at an answer"):
         Reader.load(tmp_path / "m")
+
+
+@pytest.mark.parametrize("model", [(), ("--model", "bm25")], ids=["default", "bm25"])
+def test_an_faq_is_matched_by_its_own_questions(ansptr, tmp_path, model):
+    entries = {  # no answer shares a word with its question
+        "When are you open?": "Nine to five.",
+        "Where is my parcel?": "See the Orders page.",
+        "Is there a student discount?": "Ten percent off.",
+        "Do you teach C++?": "Yes, on Mondays.",
+        "Do you teach C#?": "No longer.",
+    }
+    faq = write_rows(tmp_path / "faq.csv", [("question", "answer"), *entries.items()])
+    settings = model or ("--epochs", 1)
+    assert ansptr("run", faq, "--test", faq, "--out", "m", *settings).json["accuracy"] == 100
+    ranker = Ranker.load(tmp_path / "m")
+    assert ranker.rank("do you teach c#")[0].text == "No longer."
+    assert ranker.rank("any discounts for students")[0].text == "Ten percent off."
+    for order in permutations(["Nine to five.", "No longer.", "A new entry."]):
+        assert ranker.rank("What are your opening hours?", order)[0].text == "Nine to five."
+    assert len(ranker.rank("?")) == len(entries)
+
+
+def test_an_faqs_questions_count_for_nothing_where_they_mislead():
+    faq = {"odd": ["red one"], "even": ["blue one"]}
+    valid = [Example(str(n), f"blue {n}", "", (Gold("odd"),)) for n in range(30)]
+
+    def leaning_to_odd(examples):
+        return [np.array([0.1, 0.0])] * len(examples)
+
+    assert fit_weight(leaning_to_odd, NO_LEXICON, faq, valid) == 0
+    assert fit_weight(leaning_to_odd, NO_LEXICON, faq, valid[:5]) == WEIGHT
 
 
 @pytest.mark.parametrize("models", [["bm25"], ["sliding-window"], ["starter"], ["bm25", "sliding-window"]])

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 
@@ -10,8 +9,7 @@ from ansptr.formats.example import Example
 from ansptr.storage import Array
 from ansptr.tensors.evidence import sliding_window
 from ansptr.tensors.features import pad
-from ansptr.tensors.lexicon import Lexicon
-from ansptr.tensors.vectors import Vectors
+from ansptr.tensors.lexicon import NO_LEXICON
 from ansptr.text.choices import Choices
 from ansptr.text.index import Index
 
@@ -35,7 +33,7 @@ def bm25(examples: Sequence[Example]) -> list[Array]:
 def window_and_distance(examples: Sequence[Example]) -> list[Array]:
     """MCTest's baseline. Without a story, the window slides over each candidate instead."""
     choices = Choices.of(examples)
-    table = Lexicon(Vectors(Path(), "none", 0), []).describe(choices.tokens.words)
+    table = NO_LEXICON.describe(choices.tokens.words)
     ids_of = choices.tokens.ids_of
     scores = []
     for row in choices.examples:

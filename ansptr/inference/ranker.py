@@ -13,11 +13,12 @@ from ansptr.builtin import model_folder
 from ansptr.errors import InputError
 from ansptr.formats.example import Example
 from ansptr.inference.baselines import BASELINES
+from ansptr.inference.faq import FaqScorer
 from ansptr.inference.network import Network, restore
 from ansptr.inference.reader import Reader, as_text
 from ansptr.inference.scorers import NetworkScorer, ReaderScorer, Scorer, TowerScorer
 from ansptr.storage import Array, Json, open_folder, read_json, task_of
-from ansptr.tensors.lexicon import Lexicon, load_word_lexicon
+from ansptr.tensors.lexicon import NO_LEXICON, Lexicon, load_word_lexicon
 from ansptr.text.choices import unrankable
 from ansptr.text.tokens import tokenize
 
@@ -65,10 +66,15 @@ class Ranker:
         manifest = open_folder(folder, "model")
         if task_of(manifest) == "span":
             return cls([ReaderScorer(Reader.load(folder))])
-        answers = tuple(read_json(folder / ANSWERS))
+        faq = read_json(folder / ANSWERS)
         if (name := manifest["architecture"]["name"]) in BASELINES:
-            return cls([BASELINES[name]], answers)
-        return cls.of_network(restore(folder), load_word_lexicon(folder), manifest, answers)
+            lexicon, ranker = NO_LEXICON, cls([BASELINES[name]], tuple(faq))
+        else:
+            lexicon = load_word_lexicon(folder)
+            ranker = cls.of_network(restore(folder), lexicon, manifest, tuple(faq))
+        if not any(faq.values()):
+            return ranker
+        return replace(ranker, scorers=[FaqScorer(ranker.scorers[0], lexicon, faq, manifest["faq_weight"])])
 
     @classmethod
     def of_network(cls, network: Network, lexicon: Lexicon, traits: Json, answers: tuple[str, ...]) -> Self:

@@ -20,20 +20,15 @@ class ChoiceTensors:
     train: Choices
     valid: list[Example]
     answers: list[int]  # in `train`'s texts: the candidates of a question that lists none
+    faq: dict[str, list[str]]  # the same answers' texts, with their questions, held-out ones included
     vocabulary: list[str]  # of these questions; the lexicon's may be another model's
-
-    @property
-    def answer_texts(self) -> tuple[str, ...]:
-        return tuple(self.train.texts[i] for i in self.answers)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         manifest = open_folder(folder, "tensors")
         train, valid = (Choices.load(folder / part) for part in ("train", "valid"))
-        answers, vocabulary = (read_json(folder / f"{name}.json") for name in ("answers", "vocabulary"))
-        return cls(
-            manifest, load_word_lexicon(folder), train, valid.as_examples(valid.examples), answers, vocabulary
-        )
+        lists = (read_json(folder / f"{name}.json") for name in ("answers", "faq", "vocabulary"))
+        return cls(manifest, load_word_lexicon(folder), train, valid.as_examples(valid.examples), *lists)
 
 
 def save_choices(
@@ -46,4 +41,5 @@ def save_choices(
         (folder / name).mkdir()
         part.save(folder / name)
     write_json(folder / "answers.json", corpus.answers_seen())
+    write_json(folder / "faq.json", corpus.faq(corpus.examples))
     write_json(folder / "vocabulary.json", vocabulary)

@@ -53,6 +53,9 @@ class Lexicon:
         write_json(parent / LEXICON / DESCRIPTION, vectors | {"vocabulary": self.vocabulary})
 
 
+NO_LEXICON = Lexicon(Vectors(Path(), "none", 0), [])
+
+
 def load_lexicon(parent: Path) -> Lexicon | PieceLexicon:
     folder = (parent / LEXICON).resolve()
     stored = read_json(folder / DESCRIPTION)

@@ -83,6 +83,15 @@ class Choices:
         """The candidates of a question that lists none."""
         return list(dict.fromkeys(text for row in self.examples for text in row.right))
 
+    def faq(self, rows: Sequence[Choice]) -> dict[str, list[str]]:
+        """Every answer seen, with those of these questions that had it, and no story or list."""
+        questions: dict[int, dict[str, None]] = {answer: {} for answer in self.answers_seen()}
+        for row in rows:
+            if not (row.story or len(self.lists[row.options])):
+                for answer in row.right:
+                    questions[answer][self.texts[row.question]] = None
+        return {self.texts[answer]: list(asked) for answer, asked in questions.items()}
+
     def save(self, folder: Path) -> None:
         save_tokens(self.texts, self.tokens, folder)
         write_json(folder / "lists.json", [candidates.tolist() for candidates in self.lists])

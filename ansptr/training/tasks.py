@@ -6,11 +6,13 @@ from typing import Protocol
 
 import numpy as np
 
+from ansptr.inference.faq import fit_weight
 from ansptr.inference.network import Network
 from ansptr.inference.pointer import NetworkPointer, Traits
 from ansptr.inference.predict import predict_rankings
 from ansptr.inference.ranker import ANSWERS, Ranker
 from ansptr.inference.reader import Reader
+from ansptr.progress import log
 from ansptr.scoring.calibration import Calibration
 from ansptr.scoring.choice import score_rankings
 from ansptr.scoring.squad import score_answer
@@ -33,7 +35,7 @@ class Task(Protocol):
     def validate(self, network: Network) -> Json:
         """Scores on the validation questions, through the same code as `predict`."""
 
-    def save(self, folder: Path, best: Json) -> Json:
+    def save(self, folder: Path, best: Json, network: Network) -> Json:
         """Write what a model needs beside its network, and return what its manifest does."""
 
 
@@ -56,7 +58,7 @@ class SpanTask:
         calibration = Calibration.fit(np.array([answers[0].score for answers in results if answers]), credit)
         return {"exact_match": 100 * exact.mean(), "f1": 100 * f1.mean(), "calibration": calibration}
 
-    def save(self, folder: Path, best: Json) -> Json:
+    def save(self, folder: Path, best: Json, network: Network) -> Json:
         lexicon = self.tensors.lexicon
         copy_folder(
             lexicon.vectors.folder if isinstance(lexicon, Lexicon) else lexicon.folder, folder / LEXICON
@@ -76,19 +78,29 @@ class ChoiceTask:
         self.batches = ChoiceBatches(tensors, self.lexicon, plan.recipe, plan.architecture.view)
 
     def validate(self, network: Network) -> Json:
-        return validate_ranker(
-            Ranker.of_network(network, self.lexicon, self.traits, self.tensors.answer_texts), self.tensors
-        )
+        return validate_ranker(self._ranker(network), self.tensors)
 
-    def save(self, folder: Path, best: Json) -> Json:
+    def save(self, folder: Path, best: Json, network: Network) -> Json:
         copy_folder(self.lexicon.vectors.folder, folder / LEXICON)
         self.lexicon.save_description(folder)
-        write_json(folder / ANSWERS, self.tensors.answer_texts)
-        return self.traits
+        return self.traits | save_answers(self._ranker(network), self.lexicon, self.tensors, folder)
+
+    def _ranker(self, network: Network) -> Ranker:
+        return Ranker.of_network(network, self.lexicon, self.traits, tuple(self.tensors.faq))
 
 
 def validate_ranker(ranker: Ranker, tensors: ChoiceTensors) -> Json:
     return score_rankings(tensors.valid, predict_rankings(ranker, tensors.valid), ranker.answers)
+
+
+def save_answers(ranker: Ranker, lexicon: Lexicon, tensors: ChoiceTensors, folder: Path) -> Json:
+    """Returns what the manifest needs."""
+    write_json(folder / ANSWERS, tensors.faq)
+    if not any(tensors.faq.values()):
+        return {}
+    log.info("The model also matches its FAQ's questions, which its validation scores leave out")
+    trained_on = tensors.train.faq(tensors.train.examples)
+    return {"faq_weight": fit_weight(ranker.scorers[0], lexicon, trained_on, tensors.valid)}
 
 
 def task_for(plan: Plan) -> Task:

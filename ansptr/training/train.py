@@ -77,7 +77,7 @@ def _train(plan: Plan, team: Team, request: Json) -> Json:
     }
     with new_folder(plan.output, "model", manifest) as folder:
         export(model, read, folder)
-        manifest |= task.save(folder, best) | {"lexicon_hash": hash_lexicon(folder)}
+        manifest |= task.save(folder, best, read) | {"lexicon_hash": hash_lexicon(folder)}
         for file in watcher.finish(loop.state):
             shutil.copyfile(file, folder / file.name)
     checkpoint.path.unlink(missing_ok=True)
