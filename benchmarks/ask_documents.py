@@ -43,7 +43,9 @@ def main() -> None:
         reader.answer_batch(pairs)
         reading.append(time.perf_counter() - began - asking[-1])
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(f"{len(paragraphs) * arguments.copies} files: indexed in {indexing:.1f} s, peak {megabytes:.0f} MB")
+    print(
+        f"{len(paragraphs) * arguments.copies} files: indexed in {indexing:.1f} s, peak {megabytes:.0f} MiB"
+    )
     warm, alone = (1000 * statistics.median(times) for times in (asking, reading))
     print(f"a warm question: {warm:.0f} ms; reading its passages alone: {alone:.0f} ms", flush=True)
 

@@ -76,7 +76,7 @@ def compare(name: str, texts: list[str], quality: Callable[[Space], str], scratc
         cpu, seconds[side] = children_cpu_seconds() - cpu_before, run.seconds
         space = Space.read(vectors)
         print(
-            f"{name}, {side}: {run.seconds:.1f} s ({cpu:.0f} CPU s, {run.megabytes:.0f} MB); "
+            f"{name}, {side}: {run.seconds:.1f} s ({cpu:.0f} CPU s, {run.megabytes:.0f} MiB); "
             f"{len(space.words)} words; {quality(space)}; mean cosine {space.summary()['mean_cosine']}",
             flush=True,
         )

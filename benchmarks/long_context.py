@@ -46,7 +46,7 @@ def main() -> None:
         began = time.perf_counter()
         reader.answer(examples[0].question, context[: megabytes * 10**6])
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        print(f"{megabytes} MB: {time.perf_counter() - began:.1f} s, peak {peak:.0f} MB")
+        print(f"{megabytes} MB: {time.perf_counter() - began:.1f} s, peak {peak:.0f} MiB")
 
 
 if __name__ == "__main__":

@@ -56,7 +56,7 @@ def stage(dataset: Dataset, output: Path, models: Sequence[str | Path], abstain:
         raise InputError("--abstain is for span questions, and these are choice questions")
     # Each core takes whole batches, so splitting each operation between cores only adds waiting.
     os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
-    loaded = load_reader(*models) if dataset.task == "span" else _load_ranker(*models)
+    loaded = load_reader(*models) if dataset.task == "span" else load_ranker(*models)
     log.info("Answering %d questions with the model %s", len(dataset.examples), " + ".join(map(str, models)))
     from ansptr.inference.reader import Reader
 
@@ -77,7 +77,7 @@ def load_reader(*models: str | Path) -> "Reader":
     return Reader.load(*models)
 
 
-def _load_ranker(*models: str | Path) -> "Ranker":
+def load_ranker(*models: str | Path) -> "Ranker":
     from ansptr.inference.baselines import BASELINES
     from ansptr.inference.ranker import Ranker
 
