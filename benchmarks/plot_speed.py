@@ -19,7 +19,7 @@ def main() -> None:
     arguments = parser.parse_args()
     given = dict(entry.split("=") for entry in arguments.f1)
     rows = [json.loads(line) for line in arguments.results.read_text().splitlines()]
-    figure = Figure(figsize=(7, 4), layout="constrained")
+    figure = Figure(figsize=(9, 4.5), layout="constrained")
     axes = figure.subplots()
     for label, marker, is_peer in (("ansptr", "o", False), ("PyTorch, with its published F1", "s", True)):
         points = {
