@@ -8,6 +8,7 @@ import numpy as np
 
 from ansptr.storage import Array
 from ansptr.tensors.lexicon import Lexicon
+from ansptr.tensors.vectors import unit_length
 from ansptr.text.tokens import Tokens, tokenize
 from ansptr.text.words import plain, stem
 
@@ -58,16 +59,12 @@ class StoredQuestions:
         stems = [stem(word) for word in words]
         rarity = np.log((self._count + 1) / (np.array([self._having[term] for term in stems]) + 0.5))
         weights = (rarity * np.where(table.is_stop_word, _STOP_WORD, 1)).astype(np.float32)
-        vectors = _unit(table.vectors)
+        vectors = unit_length(table.vectors)
         for all_ids in map(tokens.ids_of, range(len(tokens.bounds) - 1)):
             ids = all_ids[~table.is_punctuation[all_ids]]
             terms = {stems[i]: weights[i] for i in ids}
             yield _Question(
                 tuple(words[i] for i in all_ids[~table.ends_sentence[all_ids]]),
-                dict(zip(terms, _unit(np.array([*terms.values()])).tolist(), strict=True)),
-                _unit(weights[ids] @ vectors[ids]),
+                dict(zip(terms, unit_length(np.array([*terms.values()])).tolist(), strict=True)),
+                unit_length(weights[ids] @ vectors[ids]),
             )
-
-
-def _unit(x: Array) -> Array:
-    return np.asarray(x / np.maximum(np.linalg.norm(x, axis=-1, keepdims=True), 1e-9))

@@ -41,5 +41,5 @@ def save_choices(
         (folder / name).mkdir()
         part.save(folder / name)
     write_json(folder / "answers.json", corpus.answers_seen())
-    write_json(folder / "faq.json", corpus.faq(corpus.examples))
+    write_json(folder / "faq.json", corpus.faq())
     write_json(folder / "vocabulary.json", vocabulary)

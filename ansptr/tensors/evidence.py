@@ -7,6 +7,7 @@ import numpy as np
 
 from ansptr.storage import Array
 from ansptr.tensors.features import Inputs
+from ansptr.tensors.vectors import unit_length
 from ansptr.tensors.word_table import WordTable
 from ansptr.text.tokens import PADDING
 
@@ -36,7 +37,7 @@ class StoryEvidence(NamedTuple):
 def pair_evidence(inputs: Inputs) -> Array:
     """(pair, PAIR_EVIDENCE): how much of the question the candidate has, and its length."""
     *_, same_word, same_stem, _, weights = np.moveaxis(inputs["question_features"], -1, 0)
-    directions = (_unit(inputs[f"{side}_vectors"]) for side in ("question", "passage"))
+    directions = (unit_length(inputs[f"{side}_vectors"]) for side in ("question", "passage"))
     alike = _likeness(next(directions) @ next(directions).transpose(0, 2, 1)).max(2)
     covered = [(weights * found).sum(1) for found in (same_word, same_stem, np.maximum(alike, same_stem))]
     return np.column_stack([*covered, np.log1p(inputs["passage_mask"].sum(1)) / 4]).astype(np.float32)
@@ -112,7 +113,7 @@ def sliding_window(table: WordTable, story: Array, question: Array, candidates: 
 def _matches(table: WordTable, texts: Array, story: Array, discounted: Array) -> tuple[Array, Array]:
     """(text, word, place) likeness to the story's words, and (text, word) weights that sum to 1."""
     same = table.stem_ids[texts][:, :, None] == table.stem_ids[story]
-    alike = _likeness(_unit(table.vectors[texts]) @ _unit(table.vectors[story]).T)
+    alike = _likeness(unit_length(table.vectors[texts]) @ unit_length(table.vectors[story]).T)
     information = np.log1p(1 / np.maximum(same.sum(2), 1))
     weights = table.rarity[texts] * information * np.where(discounted, 0.1, 1) * (texts != PADDING)
     weights *= ~table.is_punctuation[texts]
@@ -130,7 +131,3 @@ def _fade(matches: Array, reach: float) -> Array:
 
 def _likeness(cosines: Array) -> Array:
     return np.asarray(np.clip((cosines - _UNLIKE) / (_ALIKE - _UNLIKE), 0, 1))
-
-
-def _unit(vectors: Array) -> Array:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-6))

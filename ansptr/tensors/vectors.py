@@ -93,3 +93,8 @@ def hash_words(words: Sequence[str]) -> Array:
     """Sorted hashes index millions of words with no time or memory spent on loading them."""
     encoded = (word.encode(errors="surrogatepass") for word in words)
     return np.frombuffer(b"".join(hashlib.blake2b(w, digest_size=8).digest() for w in encoded), "<u8")
+
+
+def unit_length(vectors: Array) -> Array:
+    """Along the last axis. A vector of zeros stays so."""
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-6))

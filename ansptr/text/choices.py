@@ -83,10 +83,10 @@ class Choices:
         """The candidates of a question that lists none."""
         return list(dict.fromkeys(text for row in self.examples for text in row.right))
 
-    def faq(self, rows: Sequence[Choice]) -> dict[str, list[str]]:
-        """Every answer seen, with those of these questions that had it, and no story or list."""
+    def faq(self) -> dict[str, list[str]]:
+        """Every answer seen, with its questions that have no story or list."""
         questions: dict[int, dict[str, None]] = {answer: {} for answer in self.answers_seen()}
-        for row in rows:
+        for row in self.examples:
             if not (row.story or len(self.lists[row.options])):
                 for answer in row.right:
                     questions[answer][self.texts[row.question]] = None

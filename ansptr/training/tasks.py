@@ -99,8 +99,7 @@ def save_answers(ranker: Ranker, lexicon: Lexicon, tensors: ChoiceTensors, folde
     if not any(tensors.faq.values()):
         return {}
     log.info("The model also matches its FAQ's questions, which its validation scores leave out")
-    trained_on = tensors.train.faq(tensors.train.examples)
-    return {"faq_weight": fit_weight(ranker.scorers[0], lexicon, trained_on, tensors.valid)}
+    return {"faq_weight": fit_weight(ranker.scorers[0], lexicon, tensors.train.faq(), tensors.valid)}
 
 
 def task_for(plan: Plan) -> Task:
