@@ -115,7 +115,8 @@ def test_subsampling_thins_only_frequent_words():
 def test_many_threads_on_a_few_words_do_not_overshoot(corpus, tmp_path, monkeypatch):
     monkeypatch.setattr("ansptr.embedding.skip_gram.cores", lambda: 8)
     settings = SkipGramSettings(dimension=8, subsample=0, epochs=1, learning_rate=2)
-    stream = build_stream(corpus.read_text(encoding="utf-8").splitlines() * 40, tmp_path / "ids", settings)
+    # Long enough that the rate has fallen before the threads' last loads, whose order is a race.
+    stream = build_stream(corpus.read_text(encoding="utf-8").splitlines() * 800, tmp_path / "ids", settings)
     training = Training(SkipGramLearner(stream.counts, settings), stream, settings)
     assert training.run()["validation_loss"] < training.untrained_loss - 0.5
 
