@@ -7,17 +7,17 @@ from ansptr.errors import InputError
 from ansptr.formats.predictions import Answer
 
 if TYPE_CHECKING:
+    from ansptr.choice.ranker import Ranker
     from ansptr.documents.collection import Documents
-    from ansptr.inference.ranker import Ranker
-    from ansptr.inference.reader import Reader
+    from ansptr.span.reader import Reader
 
 __all__ = ["Answer", "Documents", "InputError", "Ranker", "Reader"]
 __version__ = "0.2.0"
 
 _LATE = {
     "Documents": "ansptr.documents.collection",
-    "Ranker": "ansptr.inference.ranker",
-    "Reader": "ansptr.inference.reader",
+    "Ranker": "ansptr.choice.ranker",
+    "Reader": "ansptr.span.reader",
 }
 
 

@@ -1,11 +1,13 @@
 """Progress on standard error: tqdm's bar on a terminal, PyPrind's sparse one in a log."""
 
 import logging
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 log = logging.getLogger("ansptr")
+_CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 @contextmanager
@@ -44,3 +46,8 @@ class _LogLines:
 def some_of(names: Sequence[str], most: int = 10) -> str:
     """The first few, for a message."""
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def printable(text: str) -> str:
+    """A file's name or text must not drive the terminal. Line breaks stay."""
+    return _CONTROL_CODES.sub("\N{REPLACEMENT CHARACTER}", text)

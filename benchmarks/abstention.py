@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ansptr.formats.example import Dataset
 from ansptr.formats.read import read_dataset
-from ansptr.scoring.squad import score
+from ansptr.span.scores import score
 
 
 def main() -> None:

@@ -13,11 +13,11 @@ from pathlib import Path
 import numpy as np
 
 from ansptr.cli.predict import load_reader
-from ansptr.inference.cascade import Cascade, Thresholds, sentence_starts, tokens_to_read, top_probability
-from ansptr.inference.pointer import Round
-from ansptr.inference.reader import Reader
-from ansptr.scoring.squad import score_answer
-from ansptr.tensors.folder import Tensors
+from ansptr.span.cascade import Cascade, Thresholds, sentence_starts, tokens_to_read, top_probability
+from ansptr.span.logits import Pairs
+from ansptr.span.reader import Reader
+from ansptr.span.scores import score_answer
+from ansptr.span.tensors import Tensors
 from ansptr.text.tokens import tokenize
 
 WORTHS = (0, 0.00003, 0.0001, 0.0002, 0.0003, 0.0005, 0.001, 0.003)
@@ -35,9 +35,9 @@ def main() -> None:
     starter = load_reader("starter")
     texts = [text for example in examples for text in (example.question, example.context)]
     tokens = tokenize(texts)
-    asked = Round(texts, tokens, [(i, i + 1) for i in range(0, len(texts), 2)])
+    asked = Pairs(texts, tokens, [(i, i + 1) for i in range(0, len(texts), 2)])
     logits = starter.pointer.logits(asked, abstain=False)
-    sureness = np.array([top_probability(each, starter.pointer.traits) for each in logits])
+    sureness = np.array([top_probability(each, starter.pointer.decoding) for each in logits])
 
     print("worth, answers left unread, and tokens a question with each `sure`:", *SURES)
     for worth in WORTHS:

@@ -18,7 +18,7 @@ from choice_sets import NAMES, files_of
 
 from ansptr.cli import run, shell
 from ansptr.progress import log
-from ansptr.storage import open_folder
+from ansptr.store.folders import open_folder
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ansptr.formats.read import read_dataset
-from ansptr.scoring.squad import normalize
+from ansptr.span.scores import normalize
 
 _INSURANCE_POOL = 50
 

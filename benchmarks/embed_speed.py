@@ -22,7 +22,7 @@ from ansptr.embedding.settings import SkipGramSettings
 from ansptr.embedding.space import Space
 from ansptr.embedding.texts import read_texts
 from ansptr.formats.read import read_dataset
-from ansptr.runtime import cores
+from ansptr.runtimes.cores import cores
 from ansptr.text.tokens import split
 
 KINDS = {"numerals": "一二三四五六七八九十百千萬", "seasons": "春夏秋冬"}

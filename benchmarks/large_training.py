@@ -13,8 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ansptr.runtime import start_tensorflow
-from ansptr.storage import MANIFEST, copy_folder, new_folder, open_folder
+from ansptr.runtimes.startup import start_tensorflow
+from ansptr.store.folders import MANIFEST, copy_folder, new_folder, open_folder
 from ansptr.training.plan import load_tensors, plan_run
 
 
@@ -36,8 +36,8 @@ def main() -> None:
     from ansptr.models.catalog import build_model
     from ansptr.training.export import serving_function
     from ansptr.training.loop import Loop
+    from ansptr.training.strategy import Strategy
     from ansptr.training.tasks import task_for
-    from ansptr.training.team import Team
 
     with tempfile.TemporaryDirectory() as scratch:
         repeat(arguments.tensors, large := Path(scratch, "tensors"), arguments.times)
@@ -45,7 +45,7 @@ def main() -> None:
         task, model = task_for(plan), build_model(plan.architecture)
         read = serving_function(model)
         read.get_concrete_function()
-        loop = Loop(model, task.batches, Team(), plan.checkpoint, lambda: task.validate(read), "f1")
+        loop = Loop(model, task.batches, Strategy(), plan.checkpoint, lambda: task.validate(read), "f1")
         draws = task.batches.epoch(0)
         fullest = {draw.bucket: draw for draw in sorted(draws, key=lambda draw: len(draw.rows))}
         for excerpts in (True, False):

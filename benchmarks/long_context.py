@@ -12,7 +12,7 @@ from pathlib import Path
 from ansptr import Reader
 from ansptr.formats.example import Dataset, Example
 from ansptr.formats.read import read_dataset
-from ansptr.scoring.squad import score
+from ansptr.span.scores import score
 
 
 def haystack(example: Example, sentences: list[tuple[str, str]], count: int) -> str:

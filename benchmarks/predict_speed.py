@@ -17,10 +17,10 @@ from pathlib import Path
 
 from measure import ROOT, measure
 
-from ansptr.builtin import model_folder
 from ansptr.formats.predictions import read_predictions
 from ansptr.formats.read import read_dataset
-from ansptr.scoring.squad import score
+from ansptr.span.scores import score
+from ansptr.store.builtin import model_folder
 
 DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
 Pairs = list[tuple[str, str]]

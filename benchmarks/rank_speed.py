@@ -16,9 +16,9 @@ from pathlib import Path
 import numpy as np
 from measure import measure
 
+from ansptr.choice.scores import scorable, score_rankings
 from ansptr.formats.example import Example
 from ansptr.formats.read import read_dataset
-from ansptr.scoring.choice import scorable, score_rankings
 
 _BATCH = 32
 Rank = Callable[[list[Example]], dict[str, list[int]]]
@@ -26,7 +26,7 @@ Rank = Callable[[list[Example]], dict[str, list[int]]]
 
 def load_ours(model: str) -> Rank:
     from ansptr.cli.predict import load_ranker
-    from ansptr.inference.predict import predict_rankings
+    from ansptr.stages.predict import predict_rankings
 
     return partial(predict_rankings, load_ranker(model))
 

@@ -11,21 +11,21 @@ from pathlib import Path
 import numpy as np
 from measure import measure
 
-from ansptr.runtime import start_tensorflow
-from ansptr.tensors.features import pad
-from ansptr.tensors.folder import Tensors
+from ansptr.runtimes.startup import start_tensorflow
+from ansptr.span.batches import SpanBatches
+from ansptr.span.tensors import Tensors
 from ansptr.training.batches import Draw
 from ansptr.training.plan import Plan, plan_run
-from ansptr.training.span_batches import SpanBatches
+from ansptr.vocabulary.features import pad
 
 
 def time_ansptr(plan: Plan, batches: SpanBatches, draws: list[Draw]) -> dict[str, float]:
     start_tensorflow()
     from ansptr.models.catalog import build_model
     from ansptr.training.step import Stepper, worth_compiling
-    from ansptr.training.team import Team
+    from ansptr.training.strategy import Strategy
 
-    stepper = Stepper(build_model(plan.architecture), plan.recipe, Team(), compile_update=True)
+    stepper = Stepper(build_model(plan.architecture), plan.recipe, Strategy(), compile_update=True)
 
     def seconds_for(some: list[Draw]) -> float:
         began = time.perf_counter()

@@ -16,18 +16,18 @@ from measure import measure
 from torch_reader import TorchReader
 
 from ansptr.formats.read import read_dataset
-from ansptr.inference.network import restore
-from ansptr.runtime import start_tensorflow
-from ansptr.tensors.features import pad
-from ansptr.tensors.lexicon import load_lexicon
-from ansptr.tensors.piece_lexicon import PieceLexicon
+from ansptr.runtimes.network import restore
+from ansptr.runtimes.startup import start_tensorflow
+from ansptr.vocabulary.features import pad
+from ansptr.vocabulary.word_pieces import PieceVocabulary
+from ansptr.vocabulary.words import load_vocabulary
 
 TOLERANCE = 1e-3
 
 
 def largest_gap(checkpoint: str, model: Path, questions: list[str], contexts: list[str]) -> float:
-    lexicon = load_lexicon(model)
-    assert isinstance(lexicon, PieceLexicon)
+    lexicon = load_vocabulary(model)
+    assert isinstance(lexicon, PieceVocabulary)
     passage, question = (
         pad([pieces.ids_of(i) for i in range(len(questions))])
         for pieces in map(lexicon.split, (contexts, questions))

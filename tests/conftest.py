@@ -13,15 +13,15 @@ from safetensors.numpy import save_file
 from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer
 
 from ansptr import Reader
-from ansptr.builtin import SAMPLE_TEST, SAMPLE_TRAIN
 from ansptr.cli.main import main
 from ansptr.formats.read import read_dataset
 from ansptr.progress import log
-from ansptr.tensors.midprocess import midprocess
-from ansptr.text.preprocess import preprocess
+from ansptr.span.pretrained import Pretrained
+from ansptr.stages.midprocess import midprocess
+from ansptr.stages.preprocess import preprocess
+from ansptr.store.builtin import SAMPLE_TEST, SAMPLE_TRAIN
 from ansptr.text.tokens import tokenize
 from ansptr.training.convert import convert
-from ansptr.training.pretrained import Pretrained
 
 ROOT = Path(__file__).parents[1]
 

@@ -12,10 +12,10 @@ import pytest
 from conftest import python_without_extras
 
 from ansptr import InputError, Ranker, Reader
+from ansptr.choice.faq import WEIGHT, fit_weight
+from ansptr.choice.scores import scorable, score_rankings
 from ansptr.formats.example import Dataset, Example, Gold
-from ansptr.inference.faq import WEIGHT, fit_weight
-from ansptr.scoring.choice import scorable, score_rankings
-from ansptr.tensors.lexicon import NO_LEXICON
+from ansptr.vocabulary.words import NO_VOCABULARY
 
 PEOPLE, ROOMS = ("Ann", "Bo", "Cy", "Di"), ("attic", "barn", "cellar", "den")
 STORY = "Ann took her kite to the hill. Bo stayed at home and baked bread. Later it began to rain."
@@ -165,8 +165,8 @@ def test_an_faqs_questions_count_for_nothing_where_they_mislead():
     def leaning_to_odd(examples):
         return [np.array([0.1, 0.0])] * len(examples)
 
-    assert fit_weight(leaning_to_odd, NO_LEXICON, faq, valid) == 0
-    assert fit_weight(leaning_to_odd, NO_LEXICON, faq, valid[:5]) == WEIGHT
+    assert fit_weight(leaning_to_odd, NO_VOCABULARY, faq, valid) == 0
+    assert fit_weight(leaning_to_odd, NO_VOCABULARY, faq, valid[:5]) == WEIGHT
 
 
 @pytest.mark.parametrize("models", [["bm25"], ["sliding-window"], ["starter"], ["bm25", "sliding-window"]])

@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 from test_layers import lstm_reference, sigmoid, softmax, values
 
+from ansptr.choice.corpus import Choices
+from ansptr.choice.views import VIEWS, Item
 from ansptr.formats.example import Example
 from ansptr.models.architecture import ARCHITECTURES
 from ansptr.models.catalog import build_model
 from ansptr.models.story_hops import HOPS
-from ansptr.tensors.choice_features import VIEWS, Item
-from ansptr.tensors.lexicon import Lexicon
-from ansptr.tensors.vectors import Vectors
-from ansptr.text.choices import Choices
+from ansptr.vocabulary.vectors import Vectors
+from ansptr.vocabulary.words import WordVocabulary
 
 WIDTH = 5
 CHOICES = Choices.of(
@@ -31,7 +31,7 @@ CHOICES = Choices.of(
     ]
 )
 ITEMS = [Item(row.question, row.story, CHOICES.lists[row.options]) for row in CHOICES.examples]
-TABLE = Lexicon(Vectors(Path(), "none", 0), []).describe(CHOICES.tokens.words)
+TABLE = WordVocabulary(Vectors(Path(), "none", 0), []).describe(CHOICES.tokens.words)
 TABLE = replace(
     TABLE, vectors=np.random.default_rng(0).normal(size=(len(TABLE.ranks), WIDTH)).astype("float32")
 )
@@ -145,7 +145,7 @@ def test_story_lstm():
 
 def test_story_lstm_takes_at_most_300_steps():
     long = Choices.of([Example("", "q " * 40, "s " * 400, candidates=tuple(f"{c} " * 40 for c in "abcd"))])
-    table = Lexicon(Vectors(Path(), "none", 0), []).describe(long.tokens.words)
+    table = WordVocabulary(Vectors(Path(), "none", 0), []).describe(long.tokens.words)
     item = Item(long.examples[0].question, long.examples[0].story, long.lists[0])
     assert VIEWS["one-row"].featurize(table, long.tokens, [item])["rows"].shape == (1, 300)
 

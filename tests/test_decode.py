@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansptr.inference.decode import best_spans
+from ansptr.span.decode import best_spans
 
 
 @given(st.integers(1, 25), st.integers(1, 8), st.booleans(), st.integers(0, 1000))

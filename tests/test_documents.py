@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.image import imread
 
 from ansptr import Documents, InputError
-from ansptr.builtin import SAMPLE_TRAIN
 from ansptr.formats.read import read_dataset
+from ansptr.store.builtin import SAMPLE_TRAIN
 
 NOTES = "# Notes 😀\r\n\r\nThe cellar is damp.\r\nThe boiler was installed in 1998. It is noisy.\r\n"
 PAGE = """<html><head><style>p { color: red }</style>

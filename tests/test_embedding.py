@@ -22,8 +22,8 @@ from ansptr.embedding.texts import corpus_files, read_texts
 from ansptr.embedding.tsne import lay_out
 from ansptr.embedding.vocabulary import build_stream
 from ansptr.errors import InputError
-from ansptr.tensors.glove import import_glove
 from ansptr.text.tokens import split, tokenize
+from ansptr.vocabulary.glove import import_glove
 
 TOPICS = (("cat", "dog", "hen", "fox", "cow", "elk"), tuple("春夏秋冬雨雪"), ("1", "2", "3", "4", "5", "6"))
 

@@ -7,16 +7,16 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from ansptr.models import lstm
-from ansptr.models.answer_pointer import AnswerPointer
+from ansptr.layers import lstm
+from ansptr.layers.answer_pointer import AnswerPointer
+from ansptr.layers.attend import Attend
+from ansptr.layers.lstm import Lstm
+from ansptr.layers.match_layer import MatchLayer
+from ansptr.layers.ops import mask_bias, step_mask
 from ansptr.models.architecture import ARCHITECTURES
-from ansptr.models.attend import Attend
 from ansptr.models.catalog import build_model
-from ansptr.models.lstm import Lstm
-from ansptr.models.match_layer import MatchLayer
-from ansptr.models.ops import mask_bias, step_mask
 from ansptr.models.span_model import span_loss
-from ansptr.tensors.features import FEATURES
+from ansptr.vocabulary.features import FEATURES
 
 HIDDEN, WIDTH = 4, 6
 PASSAGE_LENGTHS, QUESTION_LENGTHS = (7, 4, 1), (2, 5, 3)

@@ -8,11 +8,11 @@ import tensorflow as tf
 from conftest import ROOT, python, python_without_extras, write_squad
 from tensorflow.core.protobuf import saved_model_pb2
 
-from ansptr.builtin import SAMPLE_TEST, SAMPLE_TRAIN
 from ansptr.formats.read import read_dataset
-from ansptr.tensors.features import featurize, pad
-from ansptr.tensors.lexicon import load_lexicon
+from ansptr.store.builtin import SAMPLE_TEST, SAMPLE_TRAIN
 from ansptr.text.tokens import tokenize
+from ansptr.vocabulary.features import featurize, pad
+from ansptr.vocabulary.words import load_vocabulary
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +46,7 @@ def test_the_signature_takes_any_size_and_holds_no_gpu_op(sample):
     folder = sample / "saved_models/sample"
     serve = tf.saved_model.load(folder).signatures["serving_default"]
     tokens = tokenize(["Who?", "word " * 500])
-    table = load_lexicon(folder).describe(tokens.words)
+    table = load_vocabulary(folder).describe(tokens.words)
     outputs = serve(**featurize(table, pad([tokens.ids_of(1)] * 3), pad([tokens.ids_of(0)] * 3)))
     shapes = {name: tuple(value.shape) for name, value in outputs.items()}
     assert shapes == {"start_logits": (3, 500), "end_logits": (3, 500), "attention": (3, 500, 2)}

@@ -11,13 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ansptr import InputError, Reader
-from ansptr.builtin import SAMPLE_TEST, SAMPLE_TRAIN, STARTER
 from ansptr.formats.read import read_dataset
-from ansptr.inference.cascade import Cascade, Thresholds
-from ansptr.inference.decode import log_probabilities
-from ansptr.inference.pointer import Round
-from ansptr.inference.reader import MAX_CONTEXT_CHARACTERS
-from ansptr.scoring.squad import score_answer
+from ansptr.span.cascade import Cascade, Thresholds
+from ansptr.span.decode import log_probabilities
+from ansptr.span.logits import Pairs
+from ansptr.span.reader import MAX_CONTEXT_CHARACTERS
+from ansptr.span.scores import score_answer
+from ansptr.store.builtin import SAMPLE_TEST, SAMPLE_TRAIN, STARTER
 from ansptr.text.tokens import tokenize
 
 EXAMPLES = read_dataset(SAMPLE_TRAIN).examples + read_dataset(SAMPLE_TEST).examples
@@ -112,7 +112,7 @@ def test_3000_irrelevant_sentences_do_not_outscore_the_answer(starter, place):
 
 def test_an_ensemble_multiplies_probabilities(ansptr, starter, transformer, tmp_path):
     texts = [QUESTION, FACT]
-    asked = Round(texts, tokenize(texts), [(0, 1)])
+    asked = Pairs(texts, tokenize(texts), [(0, 1)])
     ensemble = Reader.load("starter", transformer)
     one, two, both = (
         log_probabilities(reader.pointer.logits(asked, False)[0], has_null=False)

@@ -3,9 +3,9 @@ import pytest
 
 from ansptr.formats.example import Dataset, Example, Gold
 from ansptr.formats.predictions import Answer
-from ansptr.scoring.calibration import Calibration, calibration_error
-from ansptr.scoring.report import render_report
-from ansptr.scoring.squad import score, score_answer
+from ansptr.span.calibration import Calibration, calibration_error
+from ansptr.span.report import render_report
+from ansptr.span.scores import score, score_answer
 
 
 def example(*answers, key="q"):

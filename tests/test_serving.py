@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import tensorflow as tf
 from conftest import ROOT, python, with_package
 
-from ansptr.builtin import STARTER
+from ansptr.store.builtin import STARTER
 
 PAGE = (ROOT / "docs/deploy.md").read_text()
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ansptr.storage import FORMAT_VERSION
+from ansptr.store.folders import FORMAT_VERSION
 
 TINY = ("--hidden", 2, "--batch-size", 2)
 

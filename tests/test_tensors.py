@@ -6,20 +6,20 @@ from conftest import write_squad
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansptr.builtin import SAMPLE_TRAIN
-from ansptr.tensors.features import MATCH_FEATURES, featurize, pad
-from ansptr.tensors.folder import Tensors
-from ansptr.tensors.holdout import hold_out
-from ansptr.tensors.lexicon import Lexicon
-from ansptr.tensors.midprocess import midprocess
-from ansptr.tensors.vectors import Vectors
-from ansptr.tensors.windows import OVERLAP, WINDOW, windows
-from ansptr.text.corpus import Labelled
-from ansptr.text.preprocess import preprocess
+from ansptr.span.batches import EXCERPT, SpanBatches
+from ansptr.span.corpus import Labelled
+from ansptr.span.tensors import Tensors
+from ansptr.stages.midprocess import midprocess
+from ansptr.stages.preprocess import preprocess
+from ansptr.store.builtin import SAMPLE_TRAIN
 from ansptr.text.tokens import tokenize
+from ansptr.text.windows import OVERLAP, WINDOW, windows
 from ansptr.training.batches import Split
+from ansptr.training.holdout import hold_out
 from ansptr.training.recipe import Recipe
-from ansptr.training.span_batches import EXCERPT, SpanBatches
+from ansptr.vocabulary.features import MATCH_FEATURES, featurize, pad
+from ansptr.vocabulary.vectors import Vectors
+from ansptr.vocabulary.words import WordVocabulary
 
 
 def prepare(tmp_path, source, **options):
@@ -111,7 +111,7 @@ def test_a_word_unseen_in_training_gets_its_vector(tmp_path, glove):
 
 def test_match_features(tmp_path):
     tokens = tokenize(["Bees dance . bees dancing . Ants walk", "bees dance"])
-    table = Lexicon(Vectors(tmp_path, "none", 0), []).describe(tokens.words)
+    table = WordVocabulary(Vectors(tmp_path, "none", 0), []).describe(tokens.words)
     inputs = featurize(table, pad([tokens.ids_of(0)], 9), pad([tokens.ids_of(1)], 4))
     exact, lower, stem, unique, overlap = inputs["passage_features"][0, :8, -MATCH_FEATURES:].T.tolist()
     assert exact == [0, 1, 0, 1, 0, 0, 0, 0]

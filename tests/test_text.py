@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 
 from ansptr.formats.example import Gold
 from ansptr.formats.locate import locate
-from ansptr.text.corpus import Corpus
+from ansptr.span.corpus import Corpus
+from ansptr.stages.preprocess import preprocess
 from ansptr.text.passages import passage_spans, sentence_around
-from ansptr.text.preprocess import preprocess
 from ansptr.text.tokens import join, tokenize
 
 

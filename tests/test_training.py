@@ -13,14 +13,14 @@ from conftest import ROOT, python, with_package
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from ansptr import Reader
-from ansptr.builtin import SAMPLE_TEST
 from ansptr.models.catalog import build_model
+from ansptr.span.batches import SpanBatches
+from ansptr.store.builtin import SAMPLE_TEST
 from ansptr.training import sweep
 from ansptr.training.batches import Split
 from ansptr.training.plan import load_tensors, plan_run
-from ansptr.training.span_batches import SpanBatches
 from ansptr.training.step import Stepper
-from ansptr.training.team import Team
+from ansptr.training.strategy import Strategy
 
 SMALL = ("--model", "match-lstm-paper", "--hidden", "6", "--batch-size", "30")
 
@@ -118,7 +118,7 @@ def first_step(tensors, tmp_path, model, variants):
     start = model.get_weights()
     for shards, compiled, precision in variants:
         model.set_weights(start)
-        stepper = Stepper(model, replace(plan.recipe, precision=precision), Team(), compiled)
+        stepper = Stepper(model, replace(plan.recipe, precision=precision), Strategy(), compiled)
         loss = stepper(batches.build(draw, 0, Split(shards, range(shards)), False, compiled), 0.01, compiled)
         yield np.array([loss, *np.concatenate([v.numpy().ravel() for v in stepper.optimizer.variables[2:]])])
 

@@ -10,13 +10,14 @@ from conftest import HEADS, block_names, python_without_extras, write_checkpoint
 from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer
 
-from ansptr import InputError, Reader, builtin
-from ansptr.builtin import SAMPLE_TEST
-from ansptr.inference.cascade import Cascade, Thresholds
-from ansptr.inference.network import restore
-from ansptr.tensors.features import pad
-from ansptr.tensors.lexicon import load_lexicon
-from ansptr.tensors.piece_lexicon import word_logits
+from ansptr import InputError, Reader
+from ansptr.runtimes.network import restore
+from ansptr.span.cascade import Cascade, Thresholds
+from ansptr.store import builtin
+from ansptr.store.builtin import SAMPLE_TEST
+from ansptr.vocabulary.features import pad
+from ansptr.vocabulary.word_pieces import word_logits
+from ansptr.vocabulary.words import load_vocabulary
 
 QUESTION = "When was the tower completed?"
 FACT = "The Eiffel Tower was completed in 1889."
@@ -57,7 +58,7 @@ def reference_logits(weights, family, ids, segments):
 def test_logits_follow_the_checkpoint(ansptr, tmp_path, family):
     checkpoint = write_checkpoint(tmp_path / "checkpoint", family)
     assert ansptr("import", checkpoint, "model").code == 0
-    lexicon = load_lexicon(tmp_path / "model")
+    lexicon = load_vocabulary(tmp_path / "model")
     pairs = [(QUESTION, FACT), ("Why?", ASIDE)]
     questions, contexts = (lexicon.split(texts) for texts in zip(*pairs, strict=True))
     inputs = lexicon.featurize(*(pad([side.ids_of(0), side.ids_of(1)]) for side in (contexts, questions)))
@@ -106,13 +107,13 @@ def test_a_word_has_its_pieces_probability_and_a_shared_piece_counts_once():
 
 
 def test_a_marker_in_a_users_text_is_text(transformer):
-    lexicon = load_lexicon(transformer)
+    lexicon = load_vocabulary(transformer)
     assert lexicon.closing[0] + 1 not in lexicon.split(["a </s> b"]).ids
 
 
 class Recorder:
     def __init__(self, pointer):
-        self.pointer, self.traits, self.read = pointer, pointer.traits, []
+        self.pointer, self.decoding, self.read = pointer, pointer.decoding, []
 
     def logits(self, asked, abstain):
         self.read += [asked.texts[context] for _, context in asked.pairs]

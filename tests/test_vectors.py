@@ -6,8 +6,8 @@ from safetensors.numpy import save_file
 from tokenizers import BertWordPieceTokenizer
 
 from ansptr import InputError
-from ansptr.tensors.glove import import_glove
-from ansptr.tensors.pieces import import_pieces
+from ansptr.vocabulary.checkpoint_vectors import import_checkpoint_vectors
+from ansptr.vocabulary.glove import import_glove
 
 GLOVE = 'the 1 2\nApple 3 4\napple 5 6\n. . . 7 8\ncafe 9 10\n" 11 12\nthe 0 0\n'
 
@@ -70,7 +70,7 @@ def test_a_word_is_the_scaled_sum_of_its_pieces(tmp_path):
     )
     table = np.random.default_rng(0).normal(size=(len(pieces), 8)).astype(np.float32)
     save_file({"bert.embeddings.word_embeddings.weight": table}, checkpoint / "model.safetensors")
-    vectors = import_pieces(str(checkpoint), tmp_path, 3)
+    vectors = import_checkpoint_vectors(str(checkpoint), tmp_path, 3)
     play, work, playing, working = vectors.lookup(["play", "work", "Playing", "working"])
     assert vectors.dimension == 3
     np.testing.assert_allclose(playing - working, (play - work) / 2**0.5, atol=1e-5)

@@ -106,7 +106,7 @@ def _answer(question: str, documents: "Documents", arguments: Namespace) -> None
     elif found:
         print("\n\n".join(map(_describe, found)), flush=True)
     if arguments.explain and found and documents.reader:
-        from ansptr.inference.explain import draw_explanation
+        from ansptr.span.explain import draw_explanation
 
         draw_explanation(documents.reader, question, found[0].passage, arguments.explain)
         log.info("Wrote %s", arguments.explain)

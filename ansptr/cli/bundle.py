@@ -5,19 +5,17 @@ from argparse import ArgumentParser, Namespace
 from importlib.metadata import version
 from pathlib import Path
 
-from ansptr.builtin import model_folder
 from ansptr.progress import log
-from ansptr.storage import MANIFEST, new_folder, open_folder, task_of
+from ansptr.store.builtin import model_folder
+from ansptr.store.folders import MANIFEST, new_folder, open_folder, task_of
 
 _PACKAGE = Path(__file__).parents[1]
 _INFERENCE_CODE = (
-    "__init__.py builtin.py errors.py progress.py runtime.py storage.py formats/*.py inference/*.py",
-    "cli/__init__.py cli/predict.py cli/shell.py scoring/__init__.py scoring/calibration.py scoring/squad.py",
-    "tensors/__init__.py tensors/*features.py tensors/*lexicon.py tensors/evidence.py tensors/vectors.py",
-    "tensors/windows.py tensors/word_table.py text/*.py",
+    "*.py cli/*.py stages/*.py choice/*.py span/*.py runtimes/*.py vocabulary/*.py",
+    "formats/*.py text/*.py store/*.py",
 )
 _NOT_INFERENCE = ("explain.py", "preprocess.py")
-_REQUIREMENTS = ("tensorflow", "numpy", "nltk", "joblib", "tqdm", "pyprind")
+_REQUIREMENTS = ("tensorflow", "numpy", "nltk", "joblib", "filelock", "tqdm", "pyprind")
 _SCRIPT = '''"""Usage: python predict.py INPUT predictions.json"""
 
 from pathlib import Path

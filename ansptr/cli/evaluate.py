@@ -4,15 +4,15 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Container
 from pathlib import Path
 
+from ansptr.choice.scores import scorable, score_rankings
 from ansptr.cli.shell import add_format, print_json
 from ansptr.errors import InputError
 from ansptr.formats.example import Dataset, Example
 from ansptr.formats.predictions import read_details, read_predictions, read_ranked_answers, read_rankings
 from ansptr.formats.read import read_dataset
 from ansptr.progress import log, some_of
-from ansptr.scoring.choice import scorable, score_rankings
-from ansptr.scoring.squad import labelled, score
-from ansptr.storage import new_file
+from ansptr.span.scores import labelled, score
+from ansptr.store.outputs import new_file
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -64,7 +64,7 @@ def _check_ids(examples: list[Example], predicted: Container[str], path: Path) -
 
 
 def _write_report(dataset: Dataset, predictions: dict[str, str], arguments: Namespace) -> None:
-    from ansptr.scoring.report import render_report
+    from ansptr.span.report import render_report
 
     details = read_details(arguments.predictions, predictions)
     page = render_report(dataset, predictions, details, arguments.input.name)

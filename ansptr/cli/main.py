@@ -6,10 +6,10 @@ from ansptr import __version__
 from ansptr.cli import (
     ask,
     bundle,
-    convert,
     download,
     embed,
     evaluate,
+    import_checkpoint,
     midprocess,
     model,
     predict,
@@ -36,7 +36,7 @@ _COMMANDS = {
         embed,
         vectors,
     )
-} | {"import": convert}
+} | {"import": import_checkpoint}
 
 
 def main() -> None:

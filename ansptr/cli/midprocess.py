@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ansptr.builtin import model_folder
 from ansptr.cli.shell import SAMPLE_TENSORS, SAMPLE_TOKENS, both_or_sample, number, print_json
 from ansptr.progress import log
-from ansptr.storage import Json
+from ansptr.store.builtin import model_folder
+from ansptr.store.files import Json
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -41,7 +41,7 @@ def run(arguments: Namespace) -> None:
 
 
 def stage(tokens: Path, tensors: Path, valid: Path | None, options: Namespace) -> Json:
-    from ansptr.tensors.midprocess import midprocess
+    from ansptr.stages.midprocess import midprocess
 
     manifest = midprocess(
         tokens, tensors, vectors=options.vectors, dimension=options.dimension, valid=valid, init=options.init

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ansptr.cli.shell import number
 from ansptr.models.architecture import ARCHITECTURES, DEFAULT_MODEL
-from ansptr.runtime import start_tensorflow
+from ansptr.runtimes.startup import start_tensorflow
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -6,19 +6,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ansptr.builtin import SAMPLE_TEST, model_folder
 from ansptr.cli.shell import SAMPLE_MODEL, SAMPLE_PREDICTIONS, add_format, both_or_sample
 from ansptr.errors import InputError
 from ansptr.formats.example import Dataset
 from ansptr.formats.predictions import check_replaceable, write_predictions, write_rankings
 from ansptr.formats.read import read_dataset
 from ansptr.progress import log
-from ansptr.runtime import choose_kernels, start_tensorflow
-from ansptr.storage import open_folder
+from ansptr.runtimes.startup import choose_kernels, start_tensorflow
+from ansptr.store.builtin import SAMPLE_TEST, model_folder
+from ansptr.store.folders import open_folder
 
 if TYPE_CHECKING:
-    from ansptr.inference.ranker import Ranker
-    from ansptr.inference.reader import Reader
+    from ansptr.choice.ranker import Ranker
+    from ansptr.span.reader import Reader
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -49,7 +49,7 @@ def run(arguments: Namespace) -> None:
 
 
 def stage(dataset: Dataset, output: Path, models: Sequence[str | Path], abstain: bool | None) -> None:
-    from ansptr.inference.predict import predict, predict_rankings
+    from ansptr.stages.predict import predict, predict_rankings
 
     check_replaceable(output)
     if dataset.task == "choice" and abstain:
@@ -58,7 +58,7 @@ def stage(dataset: Dataset, output: Path, models: Sequence[str | Path], abstain:
     os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
     loaded = load_reader(*models) if dataset.task == "span" else load_ranker(*models)
     log.info("Answering %d questions with the model %s", len(dataset.examples), " + ".join(map(str, models)))
-    from ansptr.inference.reader import Reader
+    from ansptr.span.reader import Reader
 
     if isinstance(loaded, Reader):
         write_predictions(output, predict(loaded, dataset, dataset.abstains if abstain is None else abstain))
@@ -72,14 +72,14 @@ def stage(dataset: Dataset, output: Path, models: Sequence[str | Path], abstain:
 
 def load_reader(*models: str | Path) -> "Reader":
     _prepare(models)
-    from ansptr.inference.reader import Reader
+    from ansptr.span.reader import Reader
 
     return Reader.load(*models)
 
 
 def load_ranker(*models: str | Path) -> "Ranker":
-    from ansptr.inference.baselines import BASELINES
-    from ansptr.inference.ranker import Ranker
+    from ansptr.choice.baselines import BASELINES
+    from ansptr.choice.ranker import Ranker
 
     _prepare([model for model in models if model not in BASELINES])
     return Ranker.load(*models)

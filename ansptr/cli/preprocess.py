@@ -3,11 +3,11 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ansptr.builtin import SAMPLE_TRAIN
 from ansptr.cli.shell import SAMPLE_TOKENS, add_format, print_json
 from ansptr.errors import InputError
 from ansptr.progress import log, some_of
-from ansptr.storage import Json
+from ansptr.store.builtin import SAMPLE_TRAIN
+from ansptr.store.files import Json
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,7 +26,7 @@ def run(arguments: Namespace) -> None:
 
 
 def stage(inputs: list[Path], output: Path, file_format: str | None) -> Json:
-    from ansptr.text.preprocess import preprocess
+    from ansptr.stages.preprocess import preprocess
 
     manifest = preprocess(inputs, output, file_format)
     counts: Json = manifest["counts"]

@@ -4,12 +4,12 @@ import re
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ansptr.builtin import SAMPLE_TEST, SAMPLE_TRAIN, STARTER
 from ansptr.cli import evaluate, midprocess, predict, preprocess, train
 from ansptr.cli.shell import SAMPLE_MODEL, add_format, print_json
 from ansptr.errors import InputError
 from ansptr.formats.read import read_dataset
 from ansptr.progress import log
+from ansptr.store.builtin import SAMPLE_TEST, SAMPLE_TRAIN, STARTER
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -4,12 +4,12 @@ from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, N
 from collections.abc import Callable
 from pathlib import Path
 
-from ansptr.builtin import model_folder
 from ansptr.cli.shell import SAMPLE_MODEL, SAMPLE_TENSORS, both_or_sample, number, print_json
 from ansptr.models.architecture import ARCHITECTURES, BASELINES, DEFAULT_MODEL, POOLINGS
 from ansptr.progress import log
-from ansptr.runtime import start_tensorflow
-from ansptr.storage import Json
+from ansptr.runtimes.startup import start_tensorflow
+from ansptr.store.builtin import model_folder
+from ansptr.store.files import Json
 from ansptr.training.recipe import OPTIMIZERS, PRECISIONS
 
 
@@ -119,19 +119,19 @@ def stage(folder: Path, out: Path, options: Namespace) -> Json:
         for target, trial in zip(folders, trials, strict=True)
     ]
     start_tensorflow()
+    from ansptr.training.strategy import assemble
     from ansptr.training.tasks import METRICS
-    from ansptr.training.team import assemble
     from ansptr.training.train import train
 
-    team = assemble()
+    strategy = assemble()
     if len(plans) == 1:
-        scores = train(plans[0], team, request, options.restart, options.overwrite)
-    elif not (scores := team.from_chief({} if options.overwrite else finished_scores(out, request))):
+        scores = train(plans[0], strategy, request, options.restart, options.overwrite)
+    elif not (scores := strategy.from_chief({} if options.overwrite else finished_scores(out, request))):
         rows = sweep.run_trials(
             trials,
             lambda trial: train(
                 plans[trials.index(trial)],
-                team,
+                strategy,
                 sweep.trial_request(request, trial),
                 options.restart,
                 options.restart,
@@ -139,9 +139,9 @@ def stage(folder: Path, out: Path, options: Namespace) -> Json:
             METRICS[plans[0].architecture.task],
         )
         scores = rows[0]["validation"]
-        if team.is_chief:
+        if strategy.is_chief:
             sweep.keep_best(rows, out, request)
-    if not team.is_chief:
+    if not strategy.is_chief:
         raise SystemExit  # the results are the chief's
     log.info("Saved %s", out)
     return scores

@@ -9,7 +9,7 @@ from pathlib import Path
 from ansptr.cli.shell import number
 from ansptr.errors import InputError
 from ansptr.progress import log
-from ansptr.storage import Json
+from ansptr.store.files import Json
 
 _COMMONEST = 500
 

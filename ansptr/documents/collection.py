@@ -10,9 +10,9 @@ from typing import NamedTuple, Self
 from ansptr.documents.pages import Page, read_pages
 from ansptr.errors import InputError
 from ansptr.formats.predictions import Answer
-from ansptr.inference.reader import Reader
 from ansptr.progress import log
-from ansptr.text.index import Index
+from ansptr.span.reader import Reader
+from ansptr.text.bm25 import Index
 from ansptr.text.passages import passage_spans, sentence_around
 
 # Both were chosen on held-out SQuAD training articles.

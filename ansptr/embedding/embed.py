@@ -12,8 +12,9 @@ from ansptr.embedding.stream import FIRST_WORD, Stream
 from ansptr.embedding.texts import corpus_files, read_texts
 from ansptr.errors import InputError
 from ansptr.progress import log
-from ansptr.runtime import start_tensorflow
-from ansptr.storage import Array, Json, new_file
+from ansptr.runtimes.startup import start_tensorflow
+from ansptr.store.files import Array, Json
+from ansptr.store.outputs import new_file
 
 _WORTH_A_PROCESS = 1_000_000  # bytes of corpus
 
@@ -34,7 +35,7 @@ def _check_replaceable(output: Path) -> None:
     if output.suffix.lower() == ".zip":
         raise InputError(f"{output}: vectors are written as text; give a name such as vectors.txt")
     if output.exists():
-        from ansptr.tensors.glove import is_glove
+        from ansptr.vocabulary.glove import is_glove
 
         if not output.is_file() or (output.stat().st_size and not is_glove(output)):
             raise InputError(f"{output}: exists and is not a file of vectors; name another output")

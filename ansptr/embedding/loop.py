@@ -15,7 +15,7 @@ from ansptr.embedding.settings import Settings
 from ansptr.embedding.stream import Stream
 from ansptr.errors import InputError
 from ansptr.progress import log, progress_bar
-from ansptr.storage import Array, Json
+from ansptr.store.files import Array, Json
 
 Tensor = Any
 Batch = dict[str, Array]

@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ansptr.embedding.loop import Batch, Tensor
 from ansptr.embedding.settings import NplmSettings
 from ansptr.embedding.stream import BREAK
-from ansptr.storage import Array, Json
+from ansptr.store.files import Array, Json
 
 _LARGEST_BATCH = 512
 _FEWEST_STEPS = 50  # in an epoch; a small corpus gets smaller batches

@@ -13,7 +13,8 @@ from ansptr.embedding.space import Space
 from ansptr.embedding.tsne import lay_out
 from ansptr.errors import InputError
 from ansptr.progress import log, some_of
-from ansptr.storage import Array, new_file
+from ansptr.store.files import Array
+from ansptr.store.outputs import new_file
 
 _MOST_WORDS = 2000
 _LABEL = 24  # characters

@@ -10,7 +10,7 @@ import numpy as np
 from ansptr.embedding.space import Space
 from ansptr.errors import InputError
 from ansptr.formats.plain import read_text
-from ansptr.storage import Array, Json
+from ansptr.store.files import Array, Json
 
 _ANALOGY_WORDS = 30_000  # as in word2vec's own scorer
 

@@ -15,8 +15,8 @@ from keras import ops
 from ansptr.embedding.loop import Batch, Tensor
 from ansptr.embedding.settings import SkipGramSettings
 from ansptr.embedding.stream import BREAK, FIRST_WORD
-from ansptr.runtime import cores
-from ansptr.storage import Array, Json
+from ansptr.runtimes.cores import cores
+from ansptr.store.files import Array, Json
 
 _BLOCK = 24
 _WORDS_PER_STEP = 2048

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from ansptr.errors import InputError
-from ansptr.storage import Array, Json
+from ansptr.store.files import Array, Json
 
 _COLLAPSE_WORDS = 200
 _COSINES_AT_ONCE = 1 << 23
@@ -24,7 +24,7 @@ class Space:
 
     @classmethod
     def read(cls, path: Path, dimension: int | None = None, limit: int | None = None) -> Self:
-        from ansptr.tensors.glove import read_glove  # late, as training has no other need of NLTK
+        from ansptr.vocabulary.glove import read_glove  # late, as training has no other need of NLTK
 
         words: list[str] = []
         blocks = []

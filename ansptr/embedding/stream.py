@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ansptr.storage import Array
+from ansptr.store.files import Array
 
 BREAK = 0  # the end of a line or a text, which no window crosses
 RARE = 1  # any word under the minimum count

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ansptr.storage import Array
+from ansptr.store.files import Array
 
 _PERPLEXITY = 15
 _STEPS = 500

@@ -10,7 +10,7 @@ import numpy as np
 from ansptr.embedding.settings import Settings
 from ansptr.embedding.stream import BREAK, FIRST_WORD, RARE, Stream
 from ansptr.errors import InputError
-from ansptr.storage import Array
+from ansptr.store.files import Array
 from ansptr.text.tokens import new_numbering, split
 
 _TOKENS_PER_WRITE = 1 << 20

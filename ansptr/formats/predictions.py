@@ -7,7 +7,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from ansptr.errors import InputError
-from ansptr.storage import new_file, read_json
+from ansptr.store.files import read_json
+from ansptr.store.outputs import new_file
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from typing import Any, ClassVar, Self
 import keras
 from keras import ops
 
+from ansptr.layers.ops import Tensor
 from ansptr.models.architecture import Architecture
-from ansptr.models.ops import Tensor
-from ansptr.tensors.features import Layout
+from ansptr.vocabulary.features import Layout
 
 
 class BaseModel(keras.Model):

@@ -4,10 +4,10 @@ from typing import ClassVar
 
 from keras import ops
 
+from ansptr.choice.views import NO_CHOICE, VIEWS
+from ansptr.layers.ops import MASKED, Tensor, swap
 from ansptr.models.architecture import Architecture
 from ansptr.models.base import BaseModel
-from ansptr.models.ops import MASKED, Tensor, swap
-from ansptr.tensors.choice_features import NO_CHOICE, VIEWS
 
 
 class ChoiceModel(BaseModel):

@@ -3,12 +3,12 @@
 import keras
 from keras import layers, ops
 
+from ansptr.choice.evidence import PAIR_EVIDENCE, PLACE_KINDS, STORY_FEATURES
+from ansptr.layers.dropout import Dropout
+from ansptr.layers.ops import Tensor, masked_max
 from ansptr.models.architecture import Architecture
 from ansptr.models.choice_model import ChoiceModel, by_choice, only_choices
-from ansptr.models.dropout import Dropout
 from ansptr.models.fast_match import FastMatch, Pointed
-from ansptr.models.ops import Tensor, masked_max
-from ansptr.tensors.evidence import PAIR_EVIDENCE, PLACE_KINDS, STORY_FEATURES
 
 # The few weights that combine the evidence must move much further in a run than the reader's.
 _HEAD_SPEED = 100.0

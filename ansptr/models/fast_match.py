@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 from keras import layers, ops
 
+from ansptr.layers.attend import Attend, normalize
+from ansptr.layers.dropout import Dropout
+from ansptr.layers.lstm import Lstm
+from ansptr.layers.ops import Tensor, mask_bias, step_mask, swap, weighted_sum
+from ansptr.layers.self_attend import SelfAttend
 from ansptr.models.architecture import Architecture
-from ansptr.models.attend import Attend, normalize
-from ansptr.models.dropout import Dropout
-from ansptr.models.lstm import Lstm
-from ansptr.models.ops import Tensor, mask_bias, step_mask, swap, weighted_sum
-from ansptr.models.self_attend import SelfAttend
 from ansptr.models.span_model import SpanModel
 
 _ROUNDS = 3

@@ -2,12 +2,12 @@
 
 from keras import ops
 
-from ansptr.models.answer_pointer import AnswerPointer
+from ansptr.layers.answer_pointer import AnswerPointer
+from ansptr.layers.dropout import Dropout
+from ansptr.layers.lstm import Lstm
+from ansptr.layers.match_layer import MatchLayer
+from ansptr.layers.ops import Tensor, mask_bias, step_mask, swap
 from ansptr.models.architecture import Architecture
-from ansptr.models.dropout import Dropout
-from ansptr.models.lstm import Lstm
-from ansptr.models.match_layer import MatchLayer
-from ansptr.models.ops import Tensor, mask_bias, step_mask, swap
 from ansptr.models.span_model import SpanModel
 
 

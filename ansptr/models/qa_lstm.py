@@ -11,11 +11,11 @@ Taking only the hardest a- collapses on small sets: all cosines become equal, an
 
 from keras import layers, ops
 
+from ansptr.layers.dropout import Dropout
+from ansptr.layers.lstm import Lstm
+from ansptr.layers.ops import MASKED, Tensor, at_last, mask_bias, masked_max, masked_mean, step_mask, swap
 from ansptr.models.architecture import Architecture
 from ansptr.models.choice_model import ChoiceModel, by_choice, of_answer, only_choices, tower_outputs
-from ansptr.models.dropout import Dropout
-from ansptr.models.lstm import Lstm
-from ansptr.models.ops import MASKED, Tensor, at_last, mask_bias, masked_max, masked_mean, step_mask, swap
 
 MARGIN = 0.2
 _FILTERS_PER_UNIT = 4

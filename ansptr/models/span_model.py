@@ -4,10 +4,10 @@ from typing import ClassVar
 
 from keras import ops
 
+from ansptr.layers.ops import MASKED, Tensor, swap
 from ansptr.models.architecture import Architecture
 from ansptr.models.base import BaseModel
-from ansptr.models.ops import MASKED, Tensor, swap
-from ansptr.tensors.features import input_layout
+from ansptr.vocabulary.features import input_layout
 
 
 class SpanModel(BaseModel):

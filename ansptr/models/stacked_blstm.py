@@ -6,11 +6,11 @@ weighs their mean, sum and max, by a logistic regression where the paper has boo
 
 from keras import initializers, layers, ops
 
+from ansptr.layers.dropout import Dropout
+from ansptr.layers.lstm import Lstm
+from ansptr.layers.ops import MASKED, Tensor, masked_max, masked_mean, step_mask, swap
 from ansptr.models.architecture import Architecture
 from ansptr.models.choice_model import ChoiceModel, by_choice, only_choices
-from ansptr.models.dropout import Dropout
-from ansptr.models.lstm import Lstm
-from ansptr.models.ops import MASKED, Tensor, masked_max, masked_mean, step_mask, swap
 
 _LAYERS = 3
 _SUM_SCALE = 0.02  # brings the sum to the size of the other two

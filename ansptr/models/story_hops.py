@@ -11,11 +11,11 @@ The product inside the tanh is not the paper's. It lets a state say yes or no.
 
 from keras import initializers, layers, ops
 
+from ansptr.choice.views import NO_CHOICE
+from ansptr.layers.dropout import Dropout
+from ansptr.layers.ops import MASKED, Tensor, swap
 from ansptr.models.architecture import Architecture
 from ansptr.models.choice_model import ChoiceModel, by_choice, tower_outputs
-from ansptr.models.dropout import Dropout
-from ansptr.models.ops import MASKED, Tensor, swap
-from ansptr.tensors.choice_features import NO_CHOICE
 
 HOPS = 2
 _FROZEN_SCALE = 0.1  # the learned vectors lead, as they start apart for words of one kind

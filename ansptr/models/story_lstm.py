@@ -5,12 +5,12 @@ It goes through a dense layer and one LSTM, whose last output feeds a four-way s
 
 from keras import layers, ops
 
+from ansptr.choice.views import OPTIONS_IN_A_ROW
+from ansptr.layers.dropout import Dropout
+from ansptr.layers.lstm import Lstm
+from ansptr.layers.ops import Tensor, at_last, step_mask, swap
 from ansptr.models.architecture import Architecture
 from ansptr.models.choice_model import ChoiceModel, only_choices
-from ansptr.models.dropout import Dropout
-from ansptr.models.lstm import Lstm
-from ansptr.models.ops import Tensor, at_last, step_mask, swap
-from ansptr.tensors.choice_features import OPTIONS_IN_A_ROW
 
 
 class StoryLstm(ChoiceModel):

@@ -5,11 +5,11 @@ from typing import Any
 import keras
 from keras import layers, ops
 
+from ansptr.layers.dropout import Dropout
+from ansptr.layers.ops import Tensor, mask_bias
 from ansptr.models.architecture import Architecture
-from ansptr.models.dropout import Dropout
-from ansptr.models.ops import Tensor, mask_bias
 from ansptr.models.span_model import SpanModel
-from ansptr.tensors.piece_lexicon import PIECE_LAYOUT
+from ansptr.vocabulary.word_pieces import PIECE_LAYOUT
 
 
 class Block(keras.Layer):

@@ -10,7 +10,7 @@ from itertools import chain, count
 import numpy as np
 from nltk.tokenize import RegexpTokenizer
 
-from ansptr.storage import Array
+from ansptr.store.files import Array
 
 MAX_QUESTION_TOKENS = 512
 PADDING = 0  # the id of the empty word

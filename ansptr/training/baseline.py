@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
+from ansptr.choice.baselines import BASELINES
+from ansptr.choice.ranker import Ranker
+from ansptr.choice.tensors import ChoiceTensors
 from ansptr.errors import InputError
-from ansptr.inference.baselines import BASELINES
-from ansptr.inference.ranker import Ranker
-from ansptr.storage import Json, new_folder
-from ansptr.tensors.choice_folder import ChoiceTensors
-from ansptr.tensors.lexicon import NO_LEXICON
+from ansptr.store.files import Json
+from ansptr.store.folders import new_folder
 from ansptr.training.tasks import save_answers, validate_ranker
+from ansptr.vocabulary.words import NO_VOCABULARY
 
 
 def save_baseline(tensors: object, output: Path, name: str, request: Json) -> Json:
@@ -19,5 +20,5 @@ def save_baseline(tensors: object, output: Path, name: str, request: Json) -> Js
     manifest = {key: tensors.manifest[key] for key in ("task", "input_hash", "counts")}
     manifest |= {"architecture": {"name": name}, "request": request, "validation": scores}
     with new_folder(output, "model", manifest) as folder:
-        manifest |= save_answers(ranker, NO_LEXICON, tensors, folder)
+        manifest |= save_answers(ranker, NO_VOCABULARY, tensors, folder)
     return scores

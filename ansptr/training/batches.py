@@ -5,9 +5,9 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ansptr.storage import Array
-from ansptr.tensors.features import Inputs
+from ansptr.store.files import Array
 from ansptr.training.recipe import Recipe
+from ansptr.vocabulary.features import Inputs
 
 
 class Draw(NamedTuple):

@@ -11,7 +11,9 @@ from typing import Any, Self
 import numpy as np
 
 from ansptr.errors import InputError
-from ansptr.storage import FORMAT_VERSION, Array, Json, new_file
+from ansptr.store.files import Array, Json
+from ansptr.store.folders import FORMAT_VERSION
+from ansptr.store.outputs import new_file
 
 _AFRESH = "add --restart to start afresh"
 

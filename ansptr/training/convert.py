@@ -3,16 +3,17 @@
 from dataclasses import asdict
 from pathlib import Path
 
-from ansptr.builtin import STARTER
 from ansptr.errors import InputError
-from ansptr.inference.cascade import FIRST_STAGE, Thresholds
 from ansptr.models.catalog import build_model
-from ansptr.scoring.calibration import Calibration
-from ansptr.storage import Json, copy_folder, hash_files, new_folder
-from ansptr.tensors.hub import WEIGHTS
-from ansptr.tensors.lexicon import LEXICON, hash_lexicon
+from ansptr.span.calibration import Calibration
+from ansptr.span.cascade import FIRST_STAGE, Thresholds
+from ansptr.span.pretrained import Pretrained
+from ansptr.store.builtin import STARTER
+from ansptr.store.files import Json, hash_files
+from ansptr.store.folders import copy_folder, new_folder
+from ansptr.store.hub import WEIGHTS
 from ansptr.training.export import export, serving_function
-from ansptr.training.pretrained import Pretrained
+from ansptr.vocabulary.words import VOCABULARY_FOLDER, hash_vocabulary
 
 _MAX_ANSWER_TOKENS = 30
 
@@ -29,8 +30,8 @@ def convert(pretrained: Pretrained, output: Path, cascade: bool) -> None:
         "calibration": Calibration(),
     }
     with new_folder(output, "model", manifest) as folder:
-        pretrained.save_lexicon(folder / LEXICON)
-        manifest["lexicon_hash"] = hash_lexicon(folder)
+        pretrained.save_vocabulary(folder / VOCABULARY_FOLDER)
+        manifest["lexicon_hash"] = hash_vocabulary(folder)
         model = build_model(pretrained.architecture)
         weights = {weight.path.partition("/")[2]: weight for weight in model.weights}
         for path, values in pretrained.weights():

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from ansptr.errors import InputError
-from ansptr.storage import MANIFEST, Json, check_replaceable, kind_of, open_folder, read_json
+from ansptr.store.files import Json, read_json
+from ansptr.store.folders import MANIFEST, check_replaceable, kind_of, open_folder
 from ansptr.training.checkpoint import Checkpoint
 
 

@@ -12,11 +12,11 @@ import numpy as np
 
 from ansptr.errors import DivergedError
 from ansptr.progress import log, progress_bar
-from ansptr.storage import Array, Json
+from ansptr.store.files import Array, Json
 from ansptr.training.batches import Batches, Draw
 from ansptr.training.checkpoint import Checkpoint, RunState
 from ansptr.training.step import Stepper, worth_compiling
-from ansptr.training.team import WORKER_LOST, Team
+from ansptr.training.strategy import WORKER_LOST, Strategy
 from ansptr.training.watch import SCORE_NAMES, score_text
 
 _WARM_UP_STEPS = 100
@@ -35,7 +35,7 @@ class Loop:
         self,
         model: keras.Model,
         batches: Batches,
-        team: Team,
+        strategy: Strategy,
         checkpoint: Checkpoint,
         validate: Callable[[], Json],
         metric: str,
@@ -44,13 +44,15 @@ class Loop:
         self.batches = batches
         self.recipe = batches.recipe
         self.checkpoint = checkpoint
-        self.team = team
+        self.strategy = strategy
         self.validate = validate
         self.metric = metric
         self.steps_per_epoch = batches.per_epoch
         # With only a time budget, a few epochs is a fair first guess.
         self.planned_steps = self.steps_per_epoch * (self.recipe.epochs or 3)
-        self.stepper = Stepper(model, self.recipe, team, compile_update=worth_compiling(self.planned_steps))
+        self.stepper = Stepper(
+            model, self.recipe, strategy, compile_update=worth_compiling(self.planned_steps)
+        )
         self.variables = [*model.weights, *self.stepper.optimizer.variables]
         self.state = RunState()
         self.best: list[Array] = []
@@ -88,8 +90,8 @@ class Loop:
                     self._give_up()
                     break
                 # All processes go by the chief's clock, and stop when any is told to.
-                mine = np.array([(time.monotonic() - began) * self.team.is_chief, bool(stops)])
-                state.seconds, stopping = self.team.total(mine).tolist()
+                mine = np.array([(time.monotonic() - began) * self.strategy.is_chief, bool(stops)])
+                state.seconds, stopping = self.strategy.total(mine).tolist()
                 if int(before * _LOSS_POINTS) < int(self.progress() * _LOSS_POINTS):
                     state.losses.append((state.step, float(np.mean(losses))))
                     losses.clear()
@@ -109,7 +111,7 @@ class Loop:
                 if not state.history or state.history[-1]["step"] < state.step:
                     self.keep_if_best()
                 self._save()
-        if self.team.is_chief:
+        if self.strategy.is_chief:
             self.model.set_weights(self.best)
 
     @contextmanager
@@ -123,14 +125,14 @@ class Loop:
 
     def _follow_chief(self) -> None:
         """Only the chief has read the checkpoint, so hosts need no shared disk."""
-        self.state.step, self.state.seconds = self.team.from_chief((self.state.step, self.state.seconds))
-        if self.team.has_other_processes:
+        self.state.step, self.state.seconds = self.strategy.from_chief((self.state.step, self.state.seconds))
+        if self.strategy.has_other_processes:
             for variable in self.variables:
-                variable.assign(self.team.total(variable.numpy().astype(float) * self.team.is_chief))
+                variable.assign(self.strategy.total(variable.numpy().astype(float) * self.strategy.is_chief))
 
     def keep_if_best(self) -> None:
         state = self.state
-        if not self.team.is_chief:
+        if not self.strategy.is_chief:
             return
         seen = state.examples - (state.history[-1]["examples"] if state.history else 0)
         entry: Json = {
@@ -191,14 +193,14 @@ class Loop:
     def _save(self) -> float:
         """Write a checkpoint, and return when the next is due."""
         began = time.monotonic()
-        if self.team.is_chief:
+        if self.strategy.is_chief:
             self.checkpoint.save(self.state, self.variables, self.best)
         return began + max(_CHECKPOINT_SECONDS, (time.monotonic() - began) / _CHECKPOINT_COST)
 
     def _give_up(self) -> None:
         cause = f"the loss is not a number at step {self.state.step}; try a lower --learning-rate"
-        if not self.team.from_chief(bool(self.best)):
-            if self.team.is_chief:
+        if not self.strategy.from_chief(bool(self.best)):
+            if self.strategy.is_chief:
                 self.checkpoint.path.unlink(missing_ok=True)
             raise DivergedError(cause)
         log.warning("Stopping with the best weights so far: %s", cause)

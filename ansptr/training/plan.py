@@ -5,15 +5,16 @@ from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from ansptr.builtin import STARTER
+from ansptr.choice.tensors import ChoiceTensors
 from ansptr.errors import InputError
 from ansptr.models.architecture import ARCHITECTURES, DEFAULT_MODEL, Architecture
-from ansptr.storage import Json, hash_files, open_folder, task_of
-from ansptr.tensors.choice_folder import ChoiceTensors
-from ansptr.tensors.folder import Tensors
-from ansptr.tensors.lexicon import Lexicon
+from ansptr.span.tensors import Tensors
+from ansptr.store.builtin import STARTER
+from ansptr.store.files import Json, hash_files
+from ansptr.store.folders import open_folder, task_of
 from ansptr.training.checkpoint import Checkpoint
 from ansptr.training.recipe import RECIPES, Recipe, for_fine_tuning
+from ansptr.vocabulary.words import WordVocabulary
 
 _PAPER_ANSWER_TOKENS = 15
 _LEARNED_DIMENSION = 64  # when there are no frozen vectors
@@ -130,7 +131,7 @@ def _default_choice_model(tensors: ChoiceTensors) -> str:
 
 
 def _from_scratch(architecture: Architecture, tensors: Tensors | ChoiceTensors) -> Architecture:
-    if not isinstance(tensors.lexicon, Lexicon):
+    if not isinstance(tensors.lexicon, WordVocabulary):
         raise InputError("the tensors hold a transformer's pieces; name it with --init here too")
     words = max(
         1, len(tensors.vocabulary if isinstance(tensors, ChoiceTensors) else tensors.lexicon.vocabulary)

@@ -4,12 +4,12 @@ import keras
 import tensorflow as tf
 from keras import ops
 
+from ansptr.layers.ops import Tensor
 from ansptr.models.catalog import build_model
-from ansptr.models.ops import Tensor
-from ansptr.tensors.features import Inputs
 from ansptr.training.export import input_specs
 from ansptr.training.recipe import Recipe
-from ansptr.training.team import Team
+from ansptr.training.strategy import Strategy
+from ansptr.vocabulary.features import Inputs
 
 _CLIP_NORM = 5.0
 
@@ -22,13 +22,13 @@ def worth_compiling(steps_of_one_shape: float) -> bool:
 class Stepper:
     """Gradients are a pure function of the weights and a batch, so any device can take a part."""
 
-    def __init__(self, model: keras.Model, recipe: Recipe, team: Team, compile_update: bool) -> None:
+    def __init__(self, model: keras.Model, recipe: Recipe, strategy: Strategy, compile_update: bool) -> None:
         self.model = model
         self.optimizer = _optimizer(recipe)
         self.optimizer.build(model.trainable_variables)
-        self.split = team.split(recipe.batch_size)
+        self.split = strategy.split(recipe.batch_size)
         # The twin computes in bfloat16 from the model's float32 weights, and is never exported.
-        is_mixed = recipe.precision == "mixed" if recipe.precision else team.has_bfloat16
+        is_mixed = recipe.precision == "mixed" if recipe.precision else strategy.has_bfloat16
         is_mixed &= model.architecture.task == "span"
         self._twin = build_model(model.architecture, "mixed_bfloat16") if is_mixed else model
         self._weights = [variable.value for variable in model.trainable_variables]
@@ -41,7 +41,7 @@ class Stepper:
         plain = tf.function(self._gradients, input_signature=signature, autograph=False)
         compiled = tf.function(plain, input_signature=signature, autograph=False, jit_compile=True)
         self._spread = {
-            is_compiled: team.spread(gradients, self._weights, batch)
+            is_compiled: strategy.spread(gradients, self._weights, batch)
             for is_compiled, gradients in ((False, plain), (True, compiled))
         }
         self._update = tf.function(self._apply, autograph=False, jit_compile=compile_update)

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from ansptr.errors import DivergedError, InputError
 from ansptr.progress import log
-from ansptr.storage import MANIFEST, Json, copy_folder, new_folder, open_folder
+from ansptr.store.files import Json
+from ansptr.store.folders import MANIFEST, copy_folder, new_folder, open_folder
 from ansptr.training.watch import SCORE_NAMES, score_text
 
 SWEPT = ("learning_rate", "optimizer", "hidden", "dropout", "epochs")

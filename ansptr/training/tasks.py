@@ -6,24 +6,25 @@ from typing import Protocol
 
 import numpy as np
 
-from ansptr.inference.faq import fit_weight
-from ansptr.inference.network import Network
-from ansptr.inference.pointer import NetworkPointer, Traits
-from ansptr.inference.predict import predict_rankings
-from ansptr.inference.ranker import ANSWERS, Ranker
-from ansptr.inference.reader import Reader
+from ansptr.choice.batches import ChoiceBatches
+from ansptr.choice.faq import fit_weight
+from ansptr.choice.ranker import ANSWERS, Ranker
+from ansptr.choice.scores import score_rankings
+from ansptr.choice.tensors import ChoiceTensors
 from ansptr.progress import log
-from ansptr.scoring.calibration import Calibration
-from ansptr.scoring.choice import score_rankings
-from ansptr.scoring.squad import score_answer
-from ansptr.storage import Json, copy_folder, write_json
-from ansptr.tensors.choice_folder import ChoiceTensors
-from ansptr.tensors.folder import Tensors
-from ansptr.tensors.lexicon import LEXICON, Lexicon
+from ansptr.runtimes.network import Network
+from ansptr.span.batches import SpanBatches
+from ansptr.span.calibration import Calibration
+from ansptr.span.logits import Decoding, NetworkLogits
+from ansptr.span.reader import Reader
+from ansptr.span.scores import score_answer
+from ansptr.span.tensors import Tensors
+from ansptr.stages.predict import predict_rankings
+from ansptr.store.files import Json, write_json
+from ansptr.store.folders import copy_folder
 from ansptr.training.batches import Batches
-from ansptr.training.choice_batches import ChoiceBatches
 from ansptr.training.plan import Plan
-from ansptr.training.span_batches import SpanBatches
+from ansptr.vocabulary.words import VOCABULARY_FOLDER, WordVocabulary
 
 METRICS = {"span": "f1", "choice": "map"}
 
@@ -42,12 +43,12 @@ class Task(Protocol):
 class SpanTask:
     def __init__(self, plan: Plan, tensors: Tensors) -> None:
         self.tensors = tensors
-        self.traits = Traits(plan.max_answer_tokens, plan.architecture.has_null)
+        self.traits = Decoding(plan.max_answer_tokens, plan.architecture.has_null)
         self.batches = SpanBatches(tensors, plan.recipe, plan.architecture.has_null)
 
     def validate(self, network: Network) -> Json:
         examples = self.tensors.valid
-        reader = Reader(NetworkPointer(network, self.tensors.lexicon, self.traits))
+        reader = Reader(NetworkLogits(network, self.tensors.lexicon, self.traits))
         abstains = any(example.impossible for example in examples)
         results = reader.answer_batch([(e.question, e.context) for e in examples], abstain=abstains)
         texts = [answers[0].text if answers else "" for answers in results]
@@ -61,7 +62,8 @@ class SpanTask:
     def save(self, folder: Path, best: Json, network: Network) -> Json:
         lexicon = self.tensors.lexicon
         copy_folder(
-            lexicon.vectors.folder if isinstance(lexicon, Lexicon) else lexicon.folder, folder / LEXICON
+            lexicon.vectors.folder if isinstance(lexicon, WordVocabulary) else lexicon.folder,
+            folder / VOCABULARY_FOLDER,
         )
         traits = {"max_answer_tokens": self.traits.max_answer_tokens, "has_null": self.traits.has_null}
         return traits | {"calibration": best["calibration"]}
@@ -81,7 +83,7 @@ class ChoiceTask:
         return validate_ranker(self._ranker(network), self.tensors)
 
     def save(self, folder: Path, best: Json, network: Network) -> Json:
-        copy_folder(self.lexicon.vectors.folder, folder / LEXICON)
+        copy_folder(self.lexicon.vectors.folder, folder / VOCABULARY_FOLDER)
         self.lexicon.save_description(folder)
         return self.traits | save_answers(self._ranker(network), self.lexicon, self.tensors, folder)
 
@@ -93,7 +95,7 @@ def validate_ranker(ranker: Ranker, tensors: ChoiceTensors) -> Json:
     return score_rankings(tensors.valid, predict_rankings(ranker, tensors.valid), ranker.answers)
 
 
-def save_answers(ranker: Ranker, lexicon: Lexicon, tensors: ChoiceTensors, folder: Path) -> Json:
+def save_answers(ranker: Ranker, lexicon: WordVocabulary, tensors: ChoiceTensors, folder: Path) -> Json:
     """Returns what the manifest needs."""
     write_json(folder / ANSWERS, tensors.faq)
     if not any(tensors.faq.values()):

@@ -11,54 +11,56 @@ import tensorflow as tf
 from ansptr.errors import InputError
 from ansptr.models.catalog import build_model
 from ansptr.progress import log
-from ansptr.storage import Json, check_replaceable, new_folder, only_writer
-from ansptr.tensors.lexicon import hash_lexicon
+from ansptr.store.files import Json
+from ansptr.store.folders import check_replaceable, new_folder
+from ansptr.store.outputs import only_writer
 from ansptr.training.export import export, load_weights, serving_function
 from ansptr.training.finished import finished_scores
 from ansptr.training.loop import Loop
 from ansptr.training.plan import Plan
+from ansptr.training.strategy import WORKER_LOST, Strategy
 from ansptr.training.tasks import METRICS, task_for
-from ansptr.training.team import WORKER_LOST, Team
 from ansptr.training.watch import SCORE_NAMES, Watcher
+from ansptr.vocabulary.words import hash_vocabulary
 
 
-def train(plan: Plan, team: Team, request: Json, restart: bool, overwrite: bool) -> Json:
+def train(plan: Plan, strategy: Strategy, request: Json, restart: bool, overwrite: bool) -> Json:
     """Train, or go on from the checkpoint; export the best weights; return their scores.
 
     `request` stands for the command. If it has already made this model, there is nothing to do.
     """
-    with only_writer(plan.output, "training") if team.is_chief else nullcontext(), _plain_errors():
-        if scores := team.from_chief({} if overwrite else finished_scores(plan.output, request)):
+    with only_writer(plan.output, "training") if strategy.is_chief else nullcontext(), _plain_errors():
+        if scores := strategy.from_chief({} if overwrite else finished_scores(plan.output, request)):
             log.info("%s is already trained", plan.output)
             return scores
-        if team.is_chief:
+        if strategy.is_chief:
             check_replaceable(plan.output, "model")
-        if restart and team.is_chief:
+        if restart and strategy.is_chief:
             plan.checkpoint.path.unlink(missing_ok=True)
-        return team.from_chief(_train(plan, team, request))
+        return strategy.from_chief(_train(plan, strategy, request))
 
 
-def _train(plan: Plan, team: Team, request: Json) -> Json:
+def _train(plan: Plan, strategy: Strategy, request: Json) -> Json:
     architecture, checkpoint = plan.architecture, plan.checkpoint
     mine = checkpoint.identity | asdict(plan.recipe)
-    for name, value in team.from_chief(mine).items():
+    for name, value in strategy.from_chief(mine).items():
         if mine[name] != value:
             raise InputError(f"the chief's {name} is {value}, and this worker's is {mine[name]}")
-    saved = checkpoint.load() if team.is_chief else None
+    saved = checkpoint.load() if strategy.is_chief else None
     keras.utils.set_random_seed(plan.recipe.seed)
     model = build_model(architecture)
-    log.info("Training %s (%s weights) on %s", architecture.name, f"{model.count_params():,}", team)
+    log.info("Training %s (%s weights) on %s", architecture.name, f"{model.count_params():,}", strategy)
 
     task, metric = task_for(plan), METRICS[architecture.task]
     read = serving_function(model)
     read.get_concrete_function()  # traced here, not in two threads at once
-    loop = Loop(model, task.batches, team, checkpoint, lambda: task.validate(read), metric)
+    loop = Loop(model, task.batches, strategy, checkpoint, lambda: task.validate(read), metric)
     if saved:
         loop.resume(*saved)
-    elif plan.init and team.is_chief:
+    elif plan.init and strategy.is_chief:
         load_weights(model, plan.init)
         loop.keep_if_best()  # so that fine-tuning cannot end worse than it began
-    if not team.is_chief:
+    if not strategy.is_chief:
         loop.run(lambda state: None)
         return {}
     watcher = Watcher(plan.output, metric, loop.state)
@@ -77,7 +79,7 @@ def _train(plan: Plan, team: Team, request: Json) -> Json:
     }
     with new_folder(plan.output, "model", manifest) as folder:
         export(model, read, folder)
-        manifest |= task.save(folder, best, read) | {"lexicon_hash": hash_lexicon(folder)}
+        manifest |= task.save(folder, best, read) | {"lexicon_hash": hash_vocabulary(folder)}
         for file in watcher.finish(loop.state):
             shutil.copyfile(file, folder / file.name)
     checkpoint.path.unlink(missing_ok=True)

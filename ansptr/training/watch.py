@@ -5,7 +5,7 @@ import time
 from importlib.util import find_spec
 from pathlib import Path
 
-from ansptr.storage import new_file
+from ansptr.store.outputs import new_file
 from ansptr.training.checkpoint import RunState
 
 HISTORY, PLOT = "history.jsonl", "history.png"

@@ -1,0 +1,69 @@
+"""Training batches of choice questions: each right answer among some wrong ones."""
+
+import numpy as np
+
+from ansptr.choice.tensors import ChoiceTensors
+from ansptr.choice.views import VIEWS, Item
+from ansptr.store.files import Array
+from ansptr.training.batches import Draw, Split
+from ansptr.training.recipe import Recipe
+from ansptr.vocabulary.features import Inputs
+from ansptr.vocabulary.words import WordVocabulary
+
+_BATCHES_SORTED_TOGETHER = 8
+
+
+class ChoiceBatches:
+    def __init__(self, tensors: ChoiceTensors, lexicon: WordVocabulary, recipe: Recipe, view: str) -> None:
+        self.recipe = recipe
+        self.choices = choices = tensors.train
+        self.view = VIEWS[view]
+        self.table = lexicon.describe(choices.tokens.words)
+        self.rows = [(example, right) for example in choices.examples for right in example.right]
+        self.per_epoch = -(-len(self.rows) // recipe.batch_size)
+        self.lists = [np.unique(texts if len(texts) else tensors.answers) for texts in choices.lists]
+        used = {example.options for example in choices.examples}
+        self.all_answers = np.unique(np.concatenate([tensors.answers, *(self.lists[i] for i in used)]))
+        lengths = np.diff(choices.tokens.bounds)
+        self.sizes = np.array([lengths[[right, *example.story]].sum() for example, right in self.rows])
+
+    def alike_per_epoch(self, draw: Draw, excerpts: bool) -> int:
+        """Each batch has a shape of its own."""
+        return 0
+
+    def epoch(self, number: int) -> list[Draw]:
+        chance = np.random.default_rng([self.recipe.seed, number])
+        size = self.recipe.batch_size
+        rows = chance.permutation(len(self.rows))
+        rows = rows[np.lexsort((self.sizes[rows], np.arange(len(rows)) // (size * _BATCHES_SORTED_TOGETHER)))]
+        return [Draw(0, rows[i * size : (i + 1) * size]) for i in chance.permutation(self.per_epoch)]
+
+    def build(self, draw: Draw, step: int, split: Split, excerpts: bool, fixed_shape: bool) -> list[Inputs]:
+        chance = np.random.default_rng([self.recipe.seed, step, 1])
+        most = self.recipe.candidates
+        # Questions with one list share a draw from it, so that two towers encode those only once.
+        drawn: dict[int, Array] = {}
+
+        def draw_from(texts: Array) -> Array:
+            if id(texts) not in drawn:
+                drawn[id(texts)] = chance.choice(texts, min(2 * most, len(texts)), replace=False)
+            return drawn[id(texts)]
+
+        rows, weight = split.even_out(draw.rows, len(draw.rows), self.recipe.batch_size)
+        items, answers = [], []
+        for example, right in (self.rows[row] for row in draw.rows):
+            for texts in (self.lists[example.options], self.all_answers)[self.recipe.from_anywhere :]:
+                offered = draw_from(texts)
+                if len(wrong := offered[(offered[:, None] != example.right).all(1)][: most - 1]):
+                    break
+            answers.append(place := chance.integers(len(wrong) + 1))
+            items.append(
+                Item(example.question, example.story, np.concatenate([wrong[:place], [right], wrong[place:]]))
+            )
+        places = np.resize(np.arange(len(items)), len(rows))
+
+        def part(mine: slice) -> Inputs:
+            inputs = self.view.featurize(self.table, self.choices.tokens, [items[i] for i in places[mine]])
+            return inputs | {"answer": np.array(answers, np.int32)[places[mine]], "weight": weight[mine]}
+
+        return split.parts(part, chance)

@@ -1,0 +1,149 @@
+"""The Python interface for choosing among answers."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ansptr.choice.baselines import BASELINES
+from ansptr.choice.corpus import unrankable
+from ansptr.choice.faq import FaqScorer
+from ansptr.choice.scorers import NetworkScorer, ReaderScorer, Scorer, TowerScorer
+from ansptr.errors import InputError
+from ansptr.formats.example import Example
+from ansptr.runtimes.network import Network, restore
+from ansptr.span.reader import Reader, as_text
+from ansptr.store.builtin import model_folder
+from ansptr.store.files import Array, Json, read_json
+from ansptr.store.folders import open_folder, task_of
+from ansptr.text.tokens import tokenize
+from ansptr.vocabulary.words import NO_VOCABULARY, WordVocabulary, load_word_vocabulary
+
+ANSWERS = "answers.json"
+_SCORES_PER_ROUND = 2_000_000
+_QUESTIONS_PER_ROUND = 1000
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """A candidate and its position among those given. Scores compare within one ranking."""
+
+    position: int
+    text: str
+    score: float
+
+
+class Ranking(NamedTuple):
+    positions: Array  # the best first
+    scores: Array  # in the same order
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class Ranker:
+    scorers: list[Scorer]
+    answers: tuple[str, ...] = ()  # seen in training: the candidates of a question that lists none
+    minds_order: bool = False
+
+    @classmethod
+    def load(cls, model: str | Path = "starter", *others: str | Path) -> Self:
+        """A choice model's folder, `bm25`, `sliding-window`, or any reader. Several make an ensemble."""
+        members = [cls._load_one(name) for name in (model, *others)]
+        return cls(
+            [scorer for member in members for scorer in member.scorers],
+            tuple(dict.fromkeys(answer for member in members for answer in member.answers)),
+            any(member.minds_order for member in members),
+        )
+
+    @classmethod
+    def _load_one(cls, model: str | Path) -> Self:
+        if isinstance(model, str) and model in BASELINES:
+            return cls([BASELINES[model]])
+        folder = model_folder(model)
+        manifest = open_folder(folder, "model")
+        if task_of(manifest) == "span":
+            return cls([ReaderScorer(Reader.load(folder))])
+        faq = read_json(folder / ANSWERS)
+        if (name := manifest["architecture"]["name"]) in BASELINES:
+            lexicon, ranker = NO_VOCABULARY, cls([BASELINES[name]], tuple(faq))
+        else:
+            lexicon = load_word_vocabulary(folder)
+            ranker = cls.of_network(restore(folder), lexicon, manifest, tuple(faq))
+        if not any(faq.values()):
+            return ranker
+        return replace(ranker, scorers=[FaqScorer(ranker.scorers[0], lexicon, faq, manifest["faq_weight"])])
+
+    @classmethod
+    def of_network(
+        cls, network: Network, lexicon: WordVocabulary, traits: Json, answers: tuple[str, ...]
+    ) -> Self:
+        scorer = NetworkScorer(network, lexicon, traits["view"])
+        return cls([TowerScorer(scorer) if traits["two_towers"] else scorer], answers, scorer.minds_order)
+
+    def rank(
+        self, question: str, candidates: Iterable[str] | None = None, context: str | None = None
+    ) -> list[Ranked]:
+        """The candidates, best first. Without any, the answers seen in training are ranked."""
+        if isinstance(candidates, str):
+            raise TypeError("candidates must be a list of str, not one str")
+        offered = self.answers if candidates is None else tuple(map(as_text, candidates))
+        if not offered:
+            raise InputError("there are no candidates to rank")
+        [ranking] = self.stream([Example("", as_text(question), as_text(context), candidates=offered)])
+        if ranking.problem:
+            raise InputError(ranking.problem)
+        found = zip(ranking.positions.tolist(), ranking.scores.tolist(), strict=True)
+        return [Ranked(position, offered[position], score) for position, score in found]
+
+    def stream(self, examples: Iterable[Example]) -> Iterator[Ranking]:
+        """A ranking for each example. One that cannot be ranked has a `problem`, and is empty."""
+        waiting: list[Example] = []
+        size = 0
+        for example in examples:
+            waiting.append(replace(example, candidates=example.candidates or self.answers, answers=()))
+            size += len(waiting[-1].candidates)
+            if size > _SCORES_PER_ROUND or len(waiting) == _QUESTIONS_PER_ROUND:
+                yield from self._rank_round(waiting)
+                waiting, size = [], 0
+        if waiting:
+            yield from self._rank_round(waiting)
+
+    def _rank_round(self, examples: Sequence[Example]) -> Iterator[Ranking]:
+        lengths = np.diff(tokenize(example.question for example in examples).bounds)
+        problems = [
+            unrankable(example, length) if example.candidates else "there are no candidates"
+            for example, length in zip(examples, lengths, strict=True)
+        ]
+        usable = [example for example, problem in zip(examples, problems, strict=True) if not problem]
+        orders = [_neutral_order(example.candidates, self.minds_order) for example in usable]
+        shown = [replace(e, candidates=order.candidates) for e, order in zip(usable, orders, strict=True)]
+        found = zip(orders, *(scorer(shown) if shown else [] for scorer in self.scorers), strict=True)
+        for problem in problems:
+            if problem:
+                yield Ranking(np.empty(0, int), np.empty(0), problem)
+                continue
+            order, *each = next(found)
+            scores = np.where(order.blank, -np.inf, np.sum(each, axis=0))
+            best = np.lexsort((order.tie_breaks, -scores))
+            yield Ranking(order.positions[best], scores[best])
+
+
+class _Order(NamedTuple):
+    candidates: tuple[str, ...]
+    positions: Array  # of those, in the list as it was given
+    tie_breaks: Array
+    blank: Array
+
+
+@lru_cache(maxsize=4)
+def _neutral_order(candidates: tuple[str, ...], keep: bool) -> _Order:
+    """By a hash of their text, so that neither rounding nor a tie depends on how they were listed."""
+    digests = (hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest() for text in candidates)
+    hashes = np.frombuffer(b"".join(digests), "<u8")
+    positions = np.arange(len(candidates)) if keep else np.argsort(hashes, kind="stable")
+    ordered = tuple(candidates[i] for i in positions)
+    return _Order(ordered, positions, hashes[positions], np.array([not text.strip() for text in ordered]))

@@ -1,0 +1,167 @@
+"""Scores for each question's candidates, from a choice network or from a reader."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Protocol
+
+import numpy as np
+
+from ansptr.choice.baselines import bm25
+from ansptr.choice.corpus import Choices
+from ansptr.choice.views import OPTIONS_IN_A_ROW, VIEWS, Item
+from ansptr.formats.example import Example
+from ansptr.runtimes.network import Network, on_every_core
+from ansptr.span.reader import Reader
+from ansptr.span.scores import normalize, overlap_f1
+from ansptr.store.files import Array
+from ansptr.vocabulary.words import WordVocabulary
+
+SHORTLIST = 500  # of more candidates than this, a model that reads each with the question takes BM25's best
+_TOKENS_PER_BATCH = 6144
+_CANDIDATES_AT_ONCE = 16
+_SPANS_CONSIDERED = 20
+
+
+class Scorer(Protocol):
+    def __call__(self, examples: Sequence[Example], /) -> list[Array]:
+        """Higher is better. They are logarithms, so an ensemble adds them."""
+
+
+@dataclass(frozen=True)
+class NetworkScorer:
+    """Reads each candidate together with its question."""
+
+    network: Network
+    lexicon: WordVocabulary
+    view: str
+
+    @property
+    def minds_order(self) -> bool:
+        return self.view == "one-row"
+
+    def __call__(self, examples: Sequence[Example]) -> list[Array]:
+        return _of_shortlists(self._score, examples)
+
+    def _score(self, examples: Sequence[Example]) -> list[Array]:
+        choices = Choices.of(examples)
+        lengths = np.diff(choices.tokens.bounds)
+        in_a_row = self.minds_order
+        size = OPTIONS_IN_A_ROW if in_a_row else _CANDIDATES_AT_ONCE
+        items, targets = [], []
+        for number, row in enumerate(choices.examples):
+            candidates = choices.lists[row.options]
+            order = np.arange(len(candidates)) if in_a_row else np.argsort(lengths[candidates], kind="stable")
+            for places in np.split(order, range(size, len(order), size)):
+                items.append(Item(row.question, row.story, candidates[places]))
+                targets.append((number, places))
+        scores = [np.empty(len(example.candidates)) for example in examples]
+        for (number, places), found in zip(targets, self.read(choices, items, "scores"), strict=True):
+            scores[number][places] = found[: len(places)]
+        return scores
+
+    def read(self, choices: Choices, items: list[Item], output: str) -> list[Array]:
+        """This output's row for each item."""
+        table = self.lexicon.describe(choices.tokens.words)
+
+        def run(batch: list[int]) -> dict[int, Array]:
+            inputs = VIEWS[self.view].featurize(table, choices.tokens, [items[i] for i in batch])
+            rows = np.asarray(self.network(inputs)[output])
+            return dict(
+                zip(batch, rows[inputs["choices"][:, 0]] if output == "candidates" else rows, strict=True)
+            )
+
+        found = {i: row for part in on_every_core(run, _batches(choices, items)) for i, row in part.items()}
+        return [found[i] for i in range(len(items))]
+
+
+@dataclass
+class TowerScorer:
+    """A score is the product of two codes, so a pool that is asked again is not encoded again."""
+
+    encoder: NetworkScorer
+    codes: dict[str, Array] = field(default_factory=dict)
+    pool: tuple[tuple[str, ...], Array] = ((), np.empty(0))
+
+    def __call__(self, examples: Sequence[Example]) -> list[Array]:
+        new_lists = dict.fromkeys(e.candidates for e in examples if e.candidates is not self.pool[0])
+        if texts := dict.fromkeys(text for candidates in new_lists for text in candidates):
+            missing = [text for text in texts if text not in self.codes]
+            known = self.codes | dict(zip(missing, self._encode(missing), strict=True))
+            self.codes = {text: known[text] for text in (*texts, *self.pool[0])}
+        choices = Choices.of([replace(example, candidates=("",), answers=()) for example in examples])
+        items = [Item(row.question, row.story, choices.lists[0]) for row in choices.examples]
+        scores = []
+        for example, code in zip(examples, self.encoder.read(choices, items, "questions"), strict=True):
+            if example.candidates is not self.pool[0]:
+                self.pool = example.candidates, np.stack([self.codes[text] for text in example.candidates])
+            scores.append(self.pool[1] @ code)
+        return scores
+
+    def _encode(self, texts: list[str]) -> list[Array]:
+        choices = Choices.of([Example("", "", "", candidates=tuple(texts))])
+        items = [Item(choices.examples[0].question, [], text[None]) for text in choices.lists[0]]
+        return self.encoder.read(choices, items, "candidates")
+
+
+@dataclass(frozen=True)
+class ReaderScorer:
+    """Needs no training: how sure a reader is that the candidate holds the answer, or is its answer."""
+
+    reader: Reader
+
+    def __call__(self, examples: Sequence[Example]) -> list[Array]:
+        return _of_shortlists(self._score, examples)
+
+    def _score(self, examples: Sequence[Example]) -> list[Array]:
+        stories = [(e.question, e.context) for e in examples if e.context.strip()]
+        pairs = ((e.question, text) for e in examples if not e.context.strip() for text in e.candidates)
+        in_story, in_candidate = self.reader.stream(stories, _SPANS_CONSIDERED), self.reader.stream(pairs)
+        scores = []
+        for example in examples:
+            if example.context.strip():
+                spans = [(normalize(answer.text), answer.score) for answer in next(in_story)]
+                offered = map(normalize, example.candidates)
+                support = [sum(score * overlap_f1(words, span) for span, score in spans) for words in offered]
+            else:
+                support = [sum(answer.score for answer in next(in_candidate)) for _ in example.candidates]
+            scores.append(np.log(np.array(support) + 1e-30))
+        return scores
+
+
+def _of_shortlists(
+    score: Callable[[Sequence[Example]], list[Array]], examples: Sequence[Example]
+) -> list[Array]:
+    long = [example for example in examples if len(example.candidates) > SHORTLIST]
+    lexical = iter(bm25(long))
+    orders = [
+        np.argsort(-next(lexical), kind="stable")
+        if len(e.candidates) > SHORTLIST
+        else np.arange(len(e.candidates))
+        for e in examples
+    ]
+    shortened = [
+        replace(example, candidates=tuple(example.candidates[i] for i in order[:SHORTLIST]))
+        for example, order in zip(examples, orders, strict=True)
+    ]
+    return [
+        np.append(found, found.min() - 1 - np.arange(len(order) - len(found)))[np.argsort(order)]
+        for found, order in zip(score(shortened), orders, strict=True)
+    ]
+
+
+def _batches(choices: Choices, items: list[Item]) -> Iterator[list[int]]:
+    lengths = np.diff(choices.tokens.bounds)
+    sizes = sorted(
+        (int(lengths[[item.question, *item.story]].sum() + lengths[item.candidates].max()), i)
+        for i, item in enumerate(items)
+    )
+    batch: list[int] = []
+    rows = 0
+    for length, i in sizes:
+        rows += len(items[i].candidates)
+        if batch and rows * length > _TOKENS_PER_BATCH:
+            yield batch
+            batch, rows = [], len(items[i].candidates)
+        batch.append(i)
+    if batch:
+        yield batch

@@ -1,0 +1,28 @@
+"""Import an extractive BERT, DistilBERT or RoBERTa checkpoint as a model."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ansptr.progress import log
+from ansptr.runtimes.startup import start_tensorflow
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("checkpoint", metavar="CHECKPOINT", help="its name on Hugging Face, or its folder")
+    parser.add_argument("out", type=Path, metavar="MODEL", help="the folder to write")
+    parser.add_argument("--cascade", action="store_true", help="let the starter choose what it reads")
+    parser.add_argument("--overwrite", action="store_true", help="replace a finished model")
+
+
+def run(arguments: Namespace) -> None:
+    from ansptr.span.pretrained import Pretrained
+    from ansptr.training.finished import check_output
+
+    check_output(arguments.out, arguments.overwrite)
+    pretrained = Pretrained.open(arguments.checkpoint)
+    log.info("Converting %s", arguments.checkpoint)
+    start_tensorflow()
+    from ansptr.training.convert import convert
+
+    convert(pretrained, arguments.out, arguments.cascade)
+    log.info("Saved %s", arguments.out)

@@ -1,1 +1,0 @@
-"""Answer questions from an exported model, with no model or training code."""

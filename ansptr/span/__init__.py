@@ -1,0 +1,1 @@
+"""Pointing at an answer in a text."""

@@ -1,0 +1,112 @@
+"""Training batches of span questions."""
+
+from collections import Counter
+from functools import partial
+
+import numpy as np
+
+from ansptr.span.corpus import NO_ANSWER
+from ansptr.span.tensors import Tensors
+from ansptr.store.files import Array
+from ansptr.text.tokens import PADDING
+from ansptr.training.batches import Draw, Split
+from ansptr.training.recipe import Recipe
+from ansptr.vocabulary.features import Featurizer, Inputs, featurize
+from ansptr.vocabulary.words import UNRANKED, WordVocabulary
+
+EXCERPT = 64
+_MARGIN = 10  # tokens that an excerpt keeps on each side of the answer
+_COMMON_WORDS = 200
+_LOWER_CASE_PASSAGES = 0.25  # of the rows whose question is in lower case
+
+
+class SpanBatches:
+    def __init__(self, tensors: Tensors, recipe: Recipe, has_null: bool) -> None:
+        self.tensors = tensors
+        self.recipe = recipe
+        self.has_null = has_null
+        lexicon = tensors.lexicon
+        self.featurize: Featurizer = (
+            partial(featurize, lexicon.describe(tensors.words))
+            if isinstance(lexicon, WordVocabulary)
+            else lexicon.featurize
+        )
+        self.question_mark = tensors.words.index("?") if "?" in tensors.words else PADDING
+        self._per_bucket = Counter(draw.bucket for draw in self.epoch(0))
+        self.per_epoch = self._per_bucket.total()
+
+    def alike_per_epoch(self, draw: Draw, excerpts: bool) -> int:
+        if not excerpts:
+            return self._per_bucket[draw.bucket]
+        widths = [bucket.question_length for bucket in self.tensors.buckets]
+        return sum(count for i, count in self._per_bucket.items() if widths[i] == widths[draw.bucket])
+
+    def epoch(self, number: int) -> list[Draw]:
+        """With a fresh sample of negatives."""
+        chance = np.random.default_rng([self.recipe.seed, number])
+        size = self.recipe.batch_size
+        draws = []
+        for index, bucket in enumerate(self.tensors.buckets):
+            given = ~bucket.negative if self.has_null else bucket.answer[:, 0] != NO_ANSWER
+            negatives = chance.permutation(np.flatnonzero(bucket.negative & self.has_null))
+            sample = negatives[: round(len(negatives) * self.recipe.negatives)]
+            rows = chance.permutation(np.concatenate([np.flatnonzero(given), sample]))
+            draws += [Draw(index, rows[i : i + size]) for i in range(0, len(rows), size)]
+        return [draws[i] for i in chance.permutation(len(draws))]
+
+    def build(self, draw: Draw, step: int, split: Split, excerpts: bool, fixed_shape: bool) -> list[Inputs]:
+        recipe, bucket = self.recipe, self.tensors.buckets[draw.bucket]
+        chance = np.random.default_rng([recipe.seed, step, 1])
+        least = recipe.batch_size if fixed_shape else len(draw.rows)
+        rows, weight = split.even_out(draw.rows, least, recipe.batch_size)
+        passage, question, answer = (
+            bucket.read("passage", rows),
+            bucket.read("question", rows),
+            bucket.answer[rows],
+        )
+        lengths, question_lengths = (passage != PADDING).sum(1), (question != PADDING).sum(1)
+        if not fixed_shape:
+            passage, question = passage[:, : lengths.max()], question[:, : question_lengths.max()]
+        if excerpts and passage.shape[1] > EXCERPT:
+            passage, answer = _excerpt(passage, lengths, answer, chance)
+        self._lower_some(passage, question, chance)
+        sides = {"passage": passage, "question": question} if recipe.word_dropout else {}
+        unlucky = {side: chance.random(ids.shape) < recipe.word_dropout for side, ids in sides.items()}
+
+        def part(mine: slice) -> Inputs:
+            inputs = self.featurize(passage[mine], question[mine])
+            for side, chosen in unlucky.items():
+                _hide_words(inputs, side, chosen[mine])
+            return inputs | {"answer": answer[mine], "weight": weight[mine]}
+
+        return split.parts(part, chance)
+
+    def _lower_some(self, passage: Array, question: Array, chance: np.random.Generator) -> None:
+        luck = chance.random(len(question))
+        casual = luck < self.recipe.lower_case
+        question[casual] = self.tensors.lowered[question[casual]]
+        is_last = np.roll(question, -1, axis=1) == PADDING
+        is_last[:, 0] = False
+        question[casual[:, None] & is_last & (question == self.question_mark)] = PADDING
+        whole = luck < self.recipe.lower_case * _LOWER_CASE_PASSAGES
+        passage[whole] = self.tensors.lowered[passage[whole]]
+
+
+def _hide_words(inputs: Inputs, side: str, chosen: Array) -> None:
+    """Leave only their shapes and matches, so that a passage cannot be known by its words."""
+    ranks = inputs[f"{side}_ranks"]
+    hidden = chosen & ((ranks > _COMMON_WORDS) | (ranks == UNRANKED))
+    inputs[f"{side}_vectors"][hidden], ranks[hidden] = 0, UNRANKED
+
+
+def _excerpt(
+    passage: Array, lengths: Array, answer: Array, chance: np.random.Generator
+) -> tuple[Array, Array]:
+    """A random stretch around each answer. Most of what there is to learn early on is there."""
+    first, last = answer.T
+    answered = first != NO_ANSWER
+    highest = np.where(answered, first - _MARGIN, lengths)
+    lowest = np.where(answered, np.minimum(last + 1 + _MARGIN - EXCERPT, highest), -EXCERPT)
+    starts = chance.integers(lowest, highest + 1).clip(0, np.maximum(lengths - EXCERPT, 0))[:, None]
+    moved = np.where(answered[:, None], np.minimum(answer - starts, EXCERPT - 1), NO_ANSWER)
+    return np.take_along_axis(passage, starts + np.arange(EXCERPT), axis=1), moved.astype(np.int32)

@@ -1,0 +1,102 @@
+"""A fast reader reads everything; a slow one reads only where the answer could be."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ansptr.span.decode import best_spans, log_probabilities
+from ansptr.span.logits import Decoding, LogitSource, Pairs
+from ansptr.store.files import Array
+from ansptr.text.passages import sentence_ends
+from ansptr.text.tokens import Tokens
+
+FIRST_STAGE = "first"  # its folder's name inside a cascade's
+
+_LONGEST_SENTENCE = 128  # tokens; text without full stops is cut into these
+_MOST_KEPT = 320  # tokens, so that the slow reader's time does not grow with the context
+_UNREAD = -100.0  # sentences that were left out rank last, in the fast reader's order
+
+
+class Thresholds(NamedTuple):
+    """Chosen on the articles that the starter's training held out, by benchmarks/cascade_thresholds.py."""
+
+    sure: float = 0.9  # from this probability up, the fast reader's answer stands
+    worth: float = 0.0002  # a sentence is read if it holds this much probability for each of its tokens
+
+
+@dataclass(frozen=True)
+class Cascade:
+    fast: LogitSource
+    slow: LogitSource
+    thresholds: Thresholds
+
+    @property
+    def decoding(self) -> Decoding:
+        return self.slow.decoding
+
+    def logits(self, asked: Pairs, abstain: bool) -> list[Array]:
+        found = self.fast.logits(asked, abstain)
+        contexts = {context for _, context in asked.pairs}
+        sentences = {c: sentence_starts(asked.texts[c], asked.tokens.spans_of(c)) for c in contexts}
+        # The fast reader is as sure of a question that has no answer, so it cannot settle those.
+        kept = {
+            i: tokens_to_read(found[i], sentences[context], self.thresholds.worth)
+            for i, (_, context) in enumerate(asked.pairs)
+            if abstain or top_probability(found[i], self.fast.decoding) < self.thresholds.sure
+        }
+        if kept:
+            read = self.slow.logits(excerpts(asked, kept), abstain)
+            for (i, places), logits in zip(kept.items(), read, strict=True):
+                found[i] = log_probabilities(found[i], has_null=False) + _UNREAD
+                found[i][:, places] = logits
+        return found
+
+
+def top_probability(logits: Array, decoding: Decoding) -> float:
+    return next(best_spans(logits, decoding.max_answer_tokens, decoding.has_null)).probability
+
+
+def sentence_starts(text: str, spans: Array) -> Array:
+    """The first token of each sentence."""
+    begins = np.zeros(len(spans) + 1, bool)
+    begins[[0, *spans[:, 0].searchsorted(sentence_ends(text))]] = True
+    places = np.arange(len(spans))
+    since_start = places - np.maximum.accumulate(places * begins[:-1])
+    return np.flatnonzero(since_start % _LONGEST_SENTENCE == 0)
+
+
+def tokens_to_read(logits: Array, starts: Array, worth: float) -> Array:
+    """The tokens of the likeliest sentence, and of the others that are worth their length."""
+    lengths = np.diff(starts, append=logits.shape[1])
+    held = np.add.reduceat(np.exp(log_probabilities(logits, has_null=False)), starts, axis=1).max(axis=0)
+    order = np.argsort(-held, kind="stable")
+    order = order[(held[order] >= worth * lengths[order]) | (order == order[0])]
+    chosen = np.zeros(len(starts), bool)
+    chosen[order[lengths[order].cumsum() <= _MOST_KEPT]] = True
+    return np.flatnonzero(np.repeat(chosen, lengths))
+
+
+def excerpts(asked: Pairs, kept: dict[int, Array]) -> Pairs:
+    """For these pairs, the question and a context of only these tokens."""
+    texts, ids, spans = [], [], []
+    for i, places in kept.items():
+        question, context = asked.pairs[i]
+        for text, chosen in ((question, np.arange(len(asked.tokens.ids_of(question)))), (context, places)):
+            joined, moved = _join(asked.texts[text], asked.tokens.spans_of(text), chosen)
+            texts.append(joined)
+            ids.append(asked.tokens.ids_of(text)[chosen])
+            spans.append(moved)
+    bounds = np.cumsum([0, *map(len, ids)])
+    tokens = Tokens(asked.tokens.words, np.concatenate(ids), np.concatenate(spans), bounds)
+    return Pairs(texts, tokens, [(i, i + 1) for i in range(0, len(texts), 2)])
+
+
+def _join(text: str, spans: Array, chosen: Array) -> tuple[str, Array]:
+    """These tokens with one space wherever the text has anything between them, and their new spans."""
+    starts, ends = spans[chosen].T
+    spaced = np.append(False, starts[1:] > ends[:-1])
+    parts = zip(spaced.tolist(), starts.tolist(), ends.tolist(), strict=True)
+    joined = "".join(" " * space + text[start:end] for space, start, end in parts)
+    new_ends = (ends - starts + spaced).cumsum()
+    return joined, np.column_stack([new_ends - (ends - starts), new_ends])

@@ -1,0 +1,146 @@
+"""Read an extractive BERT, DistilBERT or RoBERTa checkpoint. Importing this does not import TensorFlow."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer, Tokenizer
+
+from ansptr.errors import InputError
+from ansptr.models.architecture import Architecture
+from ansptr.store.files import Array, Json, read_json, write_json
+from ansptr.store.hub import WEIGHTS, fetch, open_weights
+from ansptr.vocabulary.vectors import TOKENIZER
+from ansptr.vocabulary.words import DESCRIPTION, TRANSFORMER
+
+_SMALL_FILES = ("config.json", TOKENIZER, "tokenizer_config.json", "vocab.txt", "vocab.json", "merges.txt")
+_POSITIONS = 512
+_HEAD = "qa_outputs"
+# Each of a block's layers under our name, BERT's and RoBERTa's, and DistilBERT's.
+_BLOCK = (
+    ("query", "attention.self.query", "attention.q_lin"),
+    ("key", "attention.self.key", "attention.k_lin"),
+    ("value", "attention.self.value", "attention.v_lin"),
+    ("merge", "attention.output.dense", "attention.out_lin"),
+    ("attention_norm", "attention.output.LayerNorm", "sa_layer_norm"),
+    ("widen", "intermediate.dense", "ffn.lin1"),
+    ("narrow", "output.dense", "ffn.lin2"),
+    ("output_norm", "output.LayerNorm", "output_layer_norm"),
+)
+_DISTILBERT_SETTINGS = {
+    "dim": "hidden_size",
+    "hidden_dim": "intermediate_size",
+    "n_heads": "num_attention_heads",
+    "n_layers": "num_hidden_layers",
+    "activation": "hidden_act",
+}
+_ONLY = {"hidden_act": "gelu", "position_embedding_type": "absolute", "is_decoder": False}
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    source: str
+    folder: Path
+    family: str
+    architecture: Architecture
+    first_position: int
+
+    @classmethod
+    def open(cls, source: str) -> Self:
+        """Download it if need be. What cannot be imported is refused before its weights are fetched."""
+        settings = fetch(source, _SMALL_FILES) / "config.json"
+        if not settings.is_file() or not isinstance(stored := read_json(settings), dict):
+            raise InputError(f"{source}: has no config.json; expected a Hugging Face checkpoint")
+        config: Json = {_DISTILBERT_SETTINGS.get(key) or str(key): value for key, value in stored.items()}
+        family = config.get("model_type")
+        if family not in ("bert", "distilbert", "roberta"):
+            raise InputError(f"{source}: {family!r} is not supported; only bert, distilbert and roberta are")
+        for key, supported in _ONLY.items():
+            if config.get(key, supported) != supported:
+                raise InputError(f"{source}: its {key} is {config[key]!r}; only {supported!r} is supported")
+        kinds = config.get("architectures") or []
+        if kinds and not any(kind.endswith("ForQuestionAnswering") for kind in kinds):
+            raise InputError(f"{source}: {kinds[0]} has no span head; expected a question-answering model")
+        first_position = config.get("pad_token_id", 1) + 1 if family == "roberta" else 0
+        if config.get("max_position_embeddings", _POSITIONS) - first_position < _POSITIONS:
+            raise InputError(f"{source}: has fewer than the {_POSITIONS} positions that a window needs")
+        try:
+            architecture = _architecture(config)
+        except KeyError as missing:
+            raise InputError(f"{settings}: lacks {missing}") from None
+        folder = fetch(source, (*_SMALL_FILES, WEIGHTS))
+        with open_weights(folder, source) as weights:
+            if f"{_HEAD}.weight" not in weights.keys():  # noqa: SIM118 (not a dict)
+                raise InputError(f"{source}: has no span head ({_HEAD}); expected a question-answering model")
+        return cls(source, folder, family, architecture, first_position)
+
+    def weights(self) -> Iterator[tuple[str, Array]]:
+        """Each weight under its path in `Transformer`. The families differ only in names and tables."""
+        distilled = self.family == "distilbert"
+        embeddings = f"{self.family}.embeddings"
+        layers = {"input_norm": f"{embeddings}.LayerNorm", "point": _HEAD} | {
+            f"block_{i}/{ours}": f"{self.family}.{stack}.layer.{i}.{theirs[distilled]}"
+            for stack in ["transformer" if distilled else "encoder"]
+            for i in range(self.architecture.encoder["blocks"])
+            for ours, *theirs in _BLOCK
+        }
+        with open_weights(self.folder, self.source) as stored:
+            # Early BERT checkpoints call a norm's weights gamma and beta.
+            names = {n.replace(".gamma", ".weight").replace(".beta", ".bias"): n for n in stored.keys()}  # noqa: SIM118
+
+            def read(name: str) -> Array:
+                if name not in names:
+                    raise InputError(f"{self.source}: lacks the weight {name}")
+                return np.asarray(stored.get_tensor(names[name]), np.float32)
+
+            yield "pieces/embeddings", read(f"{embeddings}.word_embeddings.weight")
+            positions = read(f"{embeddings}.position_embeddings.weight")[self.first_position :]
+            yield "positions/embeddings", positions[:_POSITIONS]
+            segments = positions * 0 if distilled else read(f"{embeddings}.token_type_embeddings.weight")
+            yield "segments/embeddings", segments[[0, int(self.family == "bert" and len(segments) > 1)]]
+            for ours, theirs in layers.items():
+                scale, shift = ("gamma", "beta") if ours.endswith("norm") else ("kernel", "bias")
+                yield f"{ours}/{scale}", read(f"{theirs}.weight").T
+                yield f"{ours}/{shift}", read(f"{theirs}.bias")
+
+    def save_vocabulary(self, folder: Path) -> None:
+        tokenizer = self._tokenizer()
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        is_roberta = self.family == "roberta"
+        markers = ("<s>", "</s>") if is_roberta else ("[CLS]", "[SEP]")
+        first, separator = map(tokenizer.token_to_id, markers)
+        if first is None or separator is None:
+            raise InputError(f"{self.source}: its tokeniser lacks {' or '.join(markers)}")
+        folder.mkdir()
+        tokenizer.save(str(folder / TOKENIZER))
+        row = {"opening": [first], "between": [separator] * (1 + is_roberta), "closing": [separator]}
+        write_json(folder / DESCRIPTION, {"kind": TRANSFORMER} | row)
+
+    def _tokenizer(self) -> Tokenizer:
+        files = {name: str(self.folder / name) for name in _SMALL_FILES if (self.folder / name).is_file()}
+        settings = read_json(Path(files["tokenizer_config.json"])) if "tokenizer_config.json" in files else {}
+        if TOKENIZER in files:
+            return Tokenizer.from_file(files[TOKENIZER])
+        if "vocab.txt" in files:
+            lower, accents = settings.get("do_lower_case", True), settings.get("strip_accents")
+            return BertWordPieceTokenizer(files["vocab.txt"], lowercase=lower, strip_accents=accents)
+        if files.keys() >= {"vocab.json", "merges.txt"}:
+            space = settings.get("add_prefix_space", False)
+            return ByteLevelBPETokenizer(files["vocab.json"], files["merges.txt"], add_prefix_space=space)
+        raise InputError(f"{self.source}: has no {TOKENIZER}, vocab.txt, or vocab.json with merges.txt")
+
+
+def _architecture(config: Json) -> Architecture:
+    sizes = {
+        "pieces": config["vocab_size"],
+        "positions": _POSITIONS,
+        "segments": 2,
+        "blocks": config["num_hidden_layers"],
+        "heads": config["num_attention_heads"],
+        "inner": config["intermediate_size"],
+        "epsilon": config.get("layer_norm_eps", 1e-12),
+    }
+    return Architecture(TRANSFORMER, config["hidden_size"], dropout=0.1, learned_words=0, encoder=sizes)

@@ -1,0 +1,90 @@
+"""Turn examples into training rows: windows with the answer, and negatives without it."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from ansptr.span.buckets import Row
+from ansptr.span.corpus import NO_ANSWER, Corpus, Labelled
+from ansptr.store.files import Array
+from ansptr.text.tokens import MAX_QUESTION_TOKENS
+from ansptr.text.windows import WINDOW, windows
+from ansptr.vocabulary.word_pieces import PieceVocabulary, piece_holding
+
+_FROM_SAME_ARTICLE = 0.6  # such passages share the question's words, so they are harder to reject
+_TRIES = 5
+
+
+def training_rows(corpus: Corpus, examples: list[Labelled]) -> Iterator[Row]:
+    """A row for each example, and a negative for each answerable one where there is text for it."""
+    chance = random.Random(0)
+    passages = sorted({example.passage for example in examples})
+    by_article: dict[str, list[int]] = defaultdict(list)
+    for example in examples:
+        by_article[example.article].append(example.passage)
+    answered_in = Counter(q for q, _ in {(e.question, e.passage) for e in examples if e.first != NO_ANSWER})
+
+    for example in examples:
+        passage, question = map(corpus.tokens.ids_of, (example.passage, example.question))
+        question = question[:MAX_QUESTION_TOKENS]  # it may have more pieces than words
+        if example.first == NO_ANSWER:
+            for window in windows(len(passage)):
+                yield Row(passage[window.start : window.end], question, NO_ANSWER, NO_ANSWER, False)
+            continue
+        start, end = _window_around(example, len(passage))
+        yield Row(passage[start:end], question, example.first - start, example.last - start, False)
+        # A long passage's other windows compete with this one in prediction, so every epoch sees one.
+        if len(passage) > WINDOW:
+            other = _window_without_answer(corpus, example.passage, example, chance)
+            if other is not None:
+                yield Row(other, question, NO_ANSWER, NO_ANSWER, False)
+        # A question put to many passages, such as "What is the date?", may have an answer in any.
+        if answered_in[example.question] > 1:
+            continue
+        near = chance.random() < _FROM_SAME_ARTICLE
+        for attempt in range(_TRIES):
+            pool = by_article[example.article] if near and attempt < _TRIES - 1 else passages
+            other = _window_without_answer(corpus, chance.choice(pool), example, chance)
+            if other is not None:
+                yield Row(other, question, NO_ANSWER, NO_ANSWER, True)
+                break
+
+
+def in_pieces(corpus: Corpus, lexicon: PieceVocabulary) -> Corpus:
+    """The same examples, with a transformer's pieces for tokens."""
+    pieces = lexicon.split(corpus.texts)
+
+    def moved(example: Labelled) -> Labelled:
+        if example.first == NO_ANSWER:
+            return example
+        words = corpus.tokens.spans_of(example.passage)
+        offsets = np.array([words[example.first, 0], words[example.last, 1] - 1])
+        first, last = piece_holding(pieces.spans_of(example.passage), offsets).tolist()
+        return example._replace(first=first, last=last)
+
+    return Corpus(corpus.texts, pieces, [moved(example) for example in corpus.examples])
+
+
+def fits_a_window(example: Labelled) -> bool:
+    return example.last - example.first < WINDOW
+
+
+def _window_around(example: Labelled, length: int) -> tuple[int, int]:
+    """The window that will own the answer's start in prediction, moved if it cuts the answer."""
+    start, end, *_ = next(window for window in windows(length) if example.first < window.own_end)
+    end = max(end, example.last + 1)
+    return max(start, end - WINDOW), end
+
+
+def _window_without_answer(
+    corpus: Corpus, passage: int, example: Labelled, chance: random.Random
+) -> Array | None:
+    ids, spans = corpus.tokens.ids_of(passage), corpus.tokens.spans_of(passage)
+    start, end, *_ = chance.choice(windows(len(ids)))
+    if passage == example.passage and start <= example.last and example.first < end:
+        return None
+    text = corpus.texts[passage][spans[start, 0] : spans[end - 1, 1]].lower()
+    holds_answer = any(answer.strip().lower() in text for answer in example.answers)
+    return None if holds_answer else np.asarray(ids[start:end])

@@ -1,0 +1,1 @@
+"""The stages, as the functions that users call."""

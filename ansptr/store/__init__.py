@@ -1,0 +1,1 @@
+"""Outputs that appear whole or not at all, and the manifests that describe them."""

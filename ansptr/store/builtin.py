@@ -1,0 +1,41 @@
+"""Where the sample and the built-in readers are: inside an installed package, beside a checkout's."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from ansptr.errors import InputError
+from ansptr.progress import log
+
+_PACKAGE = Path(__file__).parents[1]
+_ROOT = _PACKAGE if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
+
+SAMPLE_TRAIN = _ROOT / "data" / "sample-train.json"
+SAMPLE_TEST = _ROOT / "data" / "sample-test.json"
+STARTER = _ROOT / "saved_models" / "starter"
+ACCURATE_CHECKPOINT = "deepset/tinyroberta-squad2"
+_ACCURATE_EDITION = "accurate-1"  # a new checkpoint, starter or threshold needs a new name
+
+
+def model_folder(model: str | Path) -> Path:
+    """The folder that a MODEL argument stands for. `accurate` is made on first use."""
+    if model == "accurate":
+        return _accurate()
+    return STARTER if model == "starter" else Path(model)
+
+
+def _accurate() -> Path:
+    from filelock import FileLock
+    from platformdirs import user_cache_path
+
+    folder = user_cache_path("ansptr") / _ACCURATE_EDITION
+    if folder.exists():
+        return folder
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            log.warning("First use of accurate: downloading %s (330 MB) into %s", ACCURATE_CHECKPOINT, folder)
+            # In its own process, as answering never loads the model-building code or pays for its memory.
+            command = ["-m", "ansptr", "import", ACCURATE_CHECKPOINT, str(folder), "--cascade"]
+            if subprocess.run([sys.executable, *command], cwd=_PACKAGE.parent).returncode:
+                raise InputError("accurate could not be set up; the next use tries again")
+    return folder

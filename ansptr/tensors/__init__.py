@@ -1,1 +1,0 @@
-"""From tokens to what a network reads: vectors, windows, buckets, padding and masks."""

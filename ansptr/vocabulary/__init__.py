@@ -1,0 +1,1 @@
+"""Text to ids and vectors, for words and for word pieces."""
