@@ -128,7 +128,7 @@ def test_an_empty_answer_list_is_impossible_only_beside_real_answers(tmp_path):
         ("question,context\nWhy?,So, there.", "row 2 has more cells"),
         ("question,context,Question\na,b,c", "two columns named 'question'"),
         (table(between=[ROWS[0]]), "duplicate question ids: q1"),
-        (table().encode("cp1252"), "not UTF-8"),
+        (bytes(range(256)), "is not text"),
     ],
     ids=lambda value: str(value)[:25],
 )

@@ -8,6 +8,8 @@ from pathlib import Path
 from ansptr.errors import InputError
 from ansptr.formats.example import Dataset, Example, Gold
 from ansptr.formats.lines import filled_lines, opening_lines, read_companion
+from ansptr.formats.walk import walk_files
+from ansptr.progress import log, printable
 
 _PARTS = ("URL", "story", "question", "answer", "entities")
 
@@ -21,7 +23,10 @@ def read_cnn(text: str, path: Path) -> Dataset:
 
 
 def read_cnn_folder(folder: Path) -> Dataset:
-    paths = sorted(folder.glob("*.question"))
+    skipped: dict[str, str] = {}
+    paths = [path for path in walk_files(folder, skipped) if path.suffix == ".question"]
+    for path, reason in skipped.items():
+        log.warning("Skipped %s: %s", printable(path), reason)
     if not paths:
         raise InputError("is a folder; expected a file of questions, or a folder of .question files")
     return Dataset([read_companion(path, partial(_example, path=path)) for path in paths], task="choice")

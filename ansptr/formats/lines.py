@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ansptr.errors import InputError
-from ansptr.formats.plain import read_unzipped
+from ansptr.formats.plain import read_text
 from ansptr.formats.records import located
 
 Parsed = TypeVar("Parsed")
@@ -38,4 +38,4 @@ def tab_rows(text: str, widths: Collection[int]) -> Iterator[tuple[int, list[str
 def read_companion(path: Path, parse: Callable[[str], Parsed]) -> Parsed:
     """Parse a file that belongs with the questions, and name it in any complaint."""
     with located(path.name):
-        return parse(read_unzipped(path))
+        return parse(read_text(path))

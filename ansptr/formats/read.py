@@ -16,7 +16,7 @@ from ansptr.formats.mctest import is_mctest, read_mctest, require_answer_file
 from ansptr.formats.numbered import is_numbered, read_numbered
 from ansptr.formats.options import has_options, options_dataset
 from ansptr.formats.pairs import has_pairs, pairs_dataset
-from ansptr.formats.plain import read_unzipped
+from ansptr.formats.plain import read_text
 from ansptr.formats.records import ALIASES, Record, build_dataset, has_offsets, located, names_in
 from ansptr.formats.simple_questions import is_simple_questions, read_simple_questions
 from ansptr.formats.squad import is_squad, is_version_2, squad_records
@@ -53,7 +53,7 @@ def read_dataset(path: Path, file_format: str | None = None, *, need_answers: bo
 
 
 def _read_file(path: Path, file_format: str | None, need_answers: bool) -> Dataset:
-    text = read_unzipped(path)
+    text = read_text(path)
     if not text or text.isspace():
         raise InputError("is empty")
     if not file_format and not _is_json(text):
