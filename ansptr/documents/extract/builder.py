@@ -1,0 +1,171 @@
+"""Headings, paragraphs, items and rows, in reading order, become a Document."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ansptr.documents.extract.document import Block, Document, Kind
+
+# Some text, with its start, end, line and page in the file.
+Piece = tuple[str, int, int, int, int]
+Pieces = list[Piece]
+
+MAX_HEADING = 300  # characters; a longer one is a paragraph in a heading's style
+MAX_DEPTH = 12
+_UNSEEN = "\xad\u200b\u2060\ufeff\x00-\x08\x0e-\x1b\x7f"
+_TOKEN = re.compile(rf"(\s+)|[^\s{_UNSEEN}]+(?: [^\s{_UNSEEN}]+)*")
+_INTRODUCES = re.compile(r"[^.!?]$|\b(?:following|follows?|below|these)\b[^.]*\.$")
+_CONTENTS = re.compile(
+    r"(?:(?:table of )?contents|toc|(?:general |subject )?index|list of (?:tables|figures)):?", re.I
+)
+_LEADER = re.compile(r"(?:\. ?){4} ?(?:\d+|[ivxl]+)$")
+_PAGE_NUMBERS = re.compile(r"[ ,](?:\d+|[ivxl]+)$")
+
+
+def piece(text: str, line: int = 0, page: int = 0) -> Piece:
+    """Text from a file whose own characters cannot be counted."""
+    return text, 0, len(text), line, page
+
+
+def added(text: str, before: Piece) -> Piece:
+    """Text that the file does not have there."""
+    return text, before[1], before[1], before[3], before[4]
+
+
+def part(whole: Piece, start: int, end: int | None = None) -> Piece:
+    text, left, right, line, page = whole
+    if end is not None and end < len(text):
+        right = min(left + end, right)
+    return text[start:end], min(left + start, right), right, line, page
+
+
+def plain(pieces: Pieces) -> str:
+    return "".join([each[0] for each in _tidy(pieces)])
+
+
+def is_contents(heading: str) -> bool:
+    return _CONTENTS.fullmatch(heading) is not None
+
+
+class Builder:
+    def __init__(self, in_file: bool = False) -> None:
+        """Offsets count in the blocks' joined text, unless the pieces' own are `in_file`."""
+        self.title = ""
+        self.notes: list[str] = []
+        self.blocks: list[Block] = []
+        self._in_file = in_file
+        self._length = 0
+        self._levels: list[float] = []
+        self._headings: tuple[str, ...] = ()
+        self._bare: Pieces = []  # the last heading, while nothing stands under it
+        self._groups = 0
+
+    def heading(self, level: float, pieces: Pieces) -> None:
+        text = plain(pieces)
+        if not text or len(text) > MAX_HEADING:
+            self.add("paragraph", pieces)
+            return
+        self.close(level)
+        if len(self._levels) == MAX_DEPTH:
+            self.close(self._levels[-1])
+        if level == 1 and not (self.title or self.blocks or self._levels or is_contents(text)):
+            self.title = text
+        self._levels.append(level)
+        self._headings += (text,)
+        self._bare = [] if is_contents(text) else pieces
+
+    def close(self, level: float) -> None:
+        """End the sections of this level and below. A heading with nothing under it is kept as text."""
+        while self._levels and self._levels[-1] >= level:
+            self._levels.pop()
+            self._headings = self._headings[:-1]
+            self.add("paragraph", self._bare)
+
+    def group(self) -> int:
+        """Start a list or table, which takes in the paragraph that introduces it."""
+        self._groups += 1
+        last = self.blocks[-1] if self.blocks and not self._bare else None
+        if last and last.kind == "paragraph" and last.headings == self._headings and not last.group:
+            last.group = self._groups if _INTRODUCES.search(last.text[-200:]) else 0
+        return self._groups
+
+    def resume(self, number: int) -> int:
+        """The group of a list that starts at `number`: steps go on after the code or note between them."""
+        for back, block in enumerate(reversed(self.blocks[-8:]), start=1):
+            if block.headings != self._headings or self._bare:
+                break
+            if block.marker.strip("().") == str(number - 1):
+                for between in self.blocks[-back:]:
+                    between.group = block.group
+                return block.group
+        return self.group()
+
+    def add(self, kind: Kind, pieces: Pieces, group: int = 0, marker: str = "") -> None:
+        pieces = _trim(pieces) if kind == "code" else _tidy(pieces)
+        if not pieces:
+            return
+        self._bare = []
+        text = "".join([each[0] for each in pieces])
+        if _LEADER.search(text[-20:]) or (
+            self._headings and is_contents(self._headings[-1]) and _PAGE_NUMBERS.search(text[-8:])
+        ):
+            return
+        place: list[int] = []
+        offset, whole = 0, False
+        for words, start, end, line, page in pieces:
+            if not self._in_file:
+                start = self._length + offset
+                end = start + len(words)
+            same_length = end - start == len(words)
+            if whole and same_length and place[-3] == start and place[-2] == line and place[-1] == page:
+                place[-3] = end
+            else:
+                place += (offset, start, end, line, page)
+            offset += len(words)
+            whole = same_length and "\n" not in words
+        self._length += offset + 2
+        self.blocks.append(Block(kind, text, self._headings, place, group, marker))
+
+    def row(self, columns: Sequence[str], cells: Sequence[Pieces], group: int) -> None:
+        pieces: Pieces = []
+        for index, cell in enumerate(map(_tidy, cells)):
+            if cell:
+                name = columns[index].removesuffix(":") if index < len(columns) else ""
+                label = "; " * bool(pieces) + (f"{name}: " if name else "")
+                pieces += [added(label, cell[0]), *cell] if label else cell
+        self.add("row", pieces, group)
+
+    def document(self) -> Document:
+        self.close(0)
+        return Document(self.title, self.blocks, self.notes)
+
+
+def _tidy(pieces: Pieces) -> Pieces:
+    """Without runs of white space, or characters that take no room, such as soft hyphens."""
+    text = "".join([each[0] for each in pieces])
+    if not text:
+        return []
+    if text.isprintable() and "  " not in text and text[0] != " " != text[-1]:
+        return pieces
+    tidy: Pieces = []
+    for each in _tokens(pieces):
+        if each[0] != " " or (tidy and tidy[-1][0] != " "):
+            tidy.append(each)
+    return tidy[:-1] if tidy and tidy[-1][0] == " " else tidy
+
+
+def _tokens(pieces: Pieces) -> Iterator[Piece]:
+    for whole in pieces:
+        line = whole[3]
+        for match in _TOKEN.finditer(whole[0]):
+            text, start, end, _, page = part(whole, *match.span())
+            yield " " if match[1] else text, start, end, line, page
+            if line and match[1]:
+                line += text.count("\n")
+
+
+def _trim(pieces: Pieces) -> Pieces:
+    shown = [index for index, each in enumerate(pieces) if each[0].strip()]
+    if not shown:
+        return []
+    last = pieces[shown[-1]]
+    return [*pieces[shown[0] : shown[-1]], part(last, 0, len(last[0].rstrip()))]
