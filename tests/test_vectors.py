@@ -1,11 +1,15 @@
+import logging
 import zipfile
 
+import ml_dtypes
 import numpy as np
 import pytest
+from conftest import python, with_package
 from safetensors.numpy import save_file
 from tokenizers import BertWordPieceTokenizer
 
 from ansptr import InputError
+from ansptr.store import hub
 from ansptr.vocabulary.checkpoint_vectors import import_checkpoint_vectors
 from ansptr.vocabulary.glove import import_glove
 
@@ -61,17 +65,72 @@ def test_a_zip_gives_its_widest_file_or_the_one_asked_for(tmp_path):
         import_glove(path, tmp_path, None)
 
 
-def test_a_word_is_the_scaled_sum_of_its_pieces(tmp_path):
+def write_checkpoint(folder, kind=np.float32, padded=False):
     pieces = ["[UNK]", "[CLS]", "[SEP]", "play", "##ing", "work"]
-    checkpoint = tmp_path / "bert"
-    checkpoint.mkdir()
-    BertWordPieceTokenizer({piece: i for i, piece in enumerate(pieces)}).save(
-        str(checkpoint / "tokenizer.json")
-    )
-    table = np.random.default_rng(0).normal(size=(len(pieces), 8)).astype(np.float32)
-    save_file({"bert.embeddings.word_embeddings.weight": table}, checkpoint / "model.safetensors")
-    vectors = import_checkpoint_vectors(str(checkpoint), tmp_path, 3)
-    play, work, playing, working = vectors.lookup(["play", "work", "Playing", "working"])
+    folder.mkdir()
+    tokenizer = BertWordPieceTokenizer({piece: i for i, piece in enumerate(pieces)})
+    if padded:
+        tokenizer.enable_padding(length=128)
+        tokenizer.enable_truncation(3)
+    tokenizer.save(str(folder / "tokenizer.json"))
+    table = np.random.default_rng(0).integers(-8, 8, (len(pieces), 8)).astype(np.float32).astype(kind)
+    save_file({"bert.embeddings.word_embeddings.weight": table}, folder / "model.safetensors")
+    return str(folder)
+
+
+@pytest.mark.parametrize("saved", [{}, {"padded": True}, {"kind": ml_dtypes.bfloat16}], ids=str)
+def test_a_word_is_the_scaled_sum_of_its_pieces(tmp_path, saved):
+    vectors = import_checkpoint_vectors(write_checkpoint(tmp_path / "bert", **saved), tmp_path, 3)
+    play, work, playing, long = vectors.lookup(["play", "work", "Playing", "workinginging"])
     assert vectors.dimension == 3
-    np.testing.assert_allclose(playing - working, (play - work) / 2**0.5, atol=1e-5)
+    np.testing.assert_allclose(2 * long - work, 3 * (playing * 2**0.5 - play), atol=1e-5)
     assert np.linalg.norm(play - work) > 0.1
+
+
+def test_bfloat16_is_read_before_tensorflow_is_imported(tmp_path):
+    checkpoint = write_checkpoint(tmp_path / "bert", ml_dtypes.bfloat16)
+    script = "import pathlib, ansptr.vocabulary.checkpoint_vectors as module\n"
+    script += f"print(module.import_checkpoint_vectors({checkpoint!r}, pathlib.Path(), 3).dimension)"
+    assert python("-c", script, cwd=tmp_path, env=with_package()).json == 3
+
+
+def test_a_quantised_checkpoint_is_refused(tmp_path):
+    with pytest.raises(InputError, match="is quantised"):
+        import_checkpoint_vectors(write_checkpoint(tmp_path / "bert", ml_dtypes.float8_e4m3fn), tmp_path, 3)
+
+
+@pytest.fixture
+def downloads(tmp_path, monkeypatch):
+    """What was asked of a Hub whose branches move after every download."""
+    asked = []
+
+    def snapshot_download(name, revision, allow_patterns, tqdm_class):
+        asked.append((name, revision))
+        tqdm_class(total=1, desc="Fetching", disable=False).close()
+        return tmp_path / (revision if len(revision or "") == 40 else str(len(asked)) * 40)
+
+    monkeypatch.setattr("huggingface_hub.snapshot_download", snapshot_download)
+    monkeypatch.setattr(hub, "_commits", dict(hub.PINNED))
+    return asked
+
+
+@pytest.mark.parametrize(
+    ("source", "revision"),
+    [
+        ("some/model", None),
+        ("some/model@v1.0", "v1.0"),
+        ("some/model@refs/pr/2", "refs/pr/2"),
+        ("deepset/tinyroberta-squad2", "12b287c9df677e28b07f0a023850dba68c997dbf"),
+        ("deepset/tinyroberta-squad2@main", "main"),
+    ],
+)
+def test_all_of_a_checkpoints_files_come_from_one_commit(downloads, source, revision):
+    assert hub.fetch(source, ["config.json"]) == hub.fetch(source, [hub.WEIGHTS])
+    assert downloads[0] == (source.split("@")[0], revision)
+
+
+@pytest.mark.parametrize("level", [logging.WARNING, logging.INFO])
+def test_the_hubs_progress_shows_only_with_ours(downloads, caplog, capsys, level):
+    with caplog.at_level(level, "ansptr"):
+        hub.fetch("some/model", ["config.json"])
+    assert ("Fetching" in capsys.readouterr().err) == (level == logging.INFO)

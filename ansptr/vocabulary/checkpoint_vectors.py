@@ -8,7 +8,7 @@ import numpy as np
 from ansptr.errors import InputError
 from ansptr.store.files import Array
 from ansptr.store.hub import WEIGHTS, fetch, open_weights
-from ansptr.vocabulary.vectors import TABLE, TOKENIZER, Vectors
+from ansptr.vocabulary.vectors import TABLE, TOKENIZER, Vectors, unit_length
 
 DEFAULT_DIMENSION = 192
 _SPREAD = 0.6  # of a GloVe component, so that the same learning rates suit both
@@ -20,8 +20,7 @@ def import_checkpoint_vectors(source: str, folder: Path, dimension: int | None) 
     if not (checkpoint / TOKENIZER).is_file():
         raise InputError(f"{source}: has no {TOKENIZER}; expected a BERT-style checkpoint")
     table = _read_embeddings(checkpoint, source)
-    table -= table.mean(axis=0)
-    table /= np.linalg.norm(table, axis=1, keepdims=True)
+    table = unit_length(table - table.mean(axis=0))
     _, axes = np.linalg.eigh(table.T @ table)  # principal axes, the weakest first
     reduced = table @ axes[:, ::-1][:, : dimension or DEFAULT_DIMENSION]
     (reduced * (_SPREAD / reduced.std())).astype("<f2").tofile(folder / TABLE)

@@ -80,7 +80,11 @@ class Vectors:
 def load_tokenizer(folder: Path) -> "Tokenizer":
     from tokenizers import Tokenizer
 
-    return Tokenizer.from_file(str(folder / TOKENIZER))
+    tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+    # The file may store both, as sentence-transformers' do. A word would then be mostly padding.
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
 
 
 def encode_pieces(tokenizer: "Tokenizer", texts: Sequence[str], offsets: bool) -> list["Encoding"]:
