@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ansptr.documents.extract.document import Block, Document, Location, Place, locate
 from ansptr.errors import InputError
-from ansptr.formats.plain import read_unzipped
+from ansptr.formats.plain import read_text
 
 __all__ = [
     "EDITION",
@@ -38,7 +38,7 @@ def extract(path: Path) -> Document:
     if not is_supported(path):
         raise InputError("is not a type of document that can be read")
     try:
-        document = extract_text(read_unzipped(path), _kind(path))
+        document = extract_text(read_text(path), _kind(path))
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}") from None
     if not document.blocks:
