@@ -251,6 +251,8 @@ def quiz_rows(options, answers, column="answer"):
 QUIZZES = {
     "letters": quiz("question,A,B,C,answer", "a", "(C)"),
     "texts": quiz("Question,Option A,Option B,Option C,Correct Answer", "Blue ", "gold"),
+    "opa": quiz("question,opa,opb,opc,answer", "A", "C"),
+    "Q beside options": quiz("Q,A,B,C,answer", "A", "C"),
     "texts and letters": quiz("question,A,B,C,answer", "blue", "C"),
     "from 0": quiz("question,A,B,C,answer", 0, 2),
     "from 1": quiz("question,choice1,choice2,choice3,answer", "1.0", "3.0"),
@@ -300,6 +302,57 @@ def test_an_faq_and_questions_alone_have_no_lists(read):
     assert choices(read([{"question": "When?"}])) == [("When?", (), [])]
 
 
+FAQS = {
+    "Q and A": "Q,A\nOpen?,At nine.\nShut?,At five.\n",
+    "Q and A in JSON": [{"q": "Open?", "a": "At nine."}, {"q": "Shut?", "a": "At five."}],
+    "article ids": "article,question,answer\nKB-1,Open?,At nine.\nKB-2,Shut?,At five.\n",
+    "article titles": "article,question,answer\nOur opening hours,Open?,At nine.\nOur hours,Shut?,At five.\n",
+    "an unused label column": "question,answer,label\nOpen?,At nine.,\nShut?,At five.,\n",
+    "all marked correct": "question,answer,correct\nOpen?,At nine.,yes\nShut?,At five.,yes\n",
+    "a start date": "question,answer,start\nOpen?,At nine.,2024-01-05\nShut?,At five.,2024-02-05\n",
+    "blank rows": [
+        {"question": "Open?", "answer": "At nine."},
+        {"question": None, "answer": ""},
+        {},
+        {"question": "Shut?", "answer": "At five."},
+    ],
+}
+
+
+@pytest.mark.parametrize("saved", FAQS)
+def test_an_faq_however_it_is_saved(read, saved):
+    dataset = read(FAQS[saved])
+    assert choices(dataset) == [("Open?", (), ["At nine."]), ("Shut?", (), ["At five."])]
+    assert [example.context for example in dataset.examples] == ["", ""]
+
+
+def test_an_article_that_is_prose_is_a_story(read):
+    [example] = read("article,question,A,B,answer\nBo met Ida.,Who?,Bo,Ida,B\n").examples
+    assert example.context == "Bo met Ida."
+
+
+def test_one_blank_question_does_not_refuse_an_faq(read):
+    assert choices(read("question,answer\n,At five.\nOpen?,At nine.\n"))[1] == ("Open?", (), ["At nine."])
+
+
+def test_an_answer_that_is_a_snippet_of_json_stays_text(read):
+    assert right(read('question,answer\nWhich setting?,"{""port"": 80}"\n')) == [['{"port": 80}']]
+
+
+@pytest.mark.parametrize("header", ["answer1,answer2", "Answer A,Answer B", "answer,answer_2"])
+def test_numbered_answer_columns_in_a_span_file_are_all_right(read, header):
+    dataset = read(f"question,context,{header}\nWho?,Bo met Ida Lind.,Ida,Ida Lind\nWho?,Cy left.,Cy,\n")
+    assert (dataset.task, right(dataset)) == ("span", [["Ida", "Ida Lind"], ["Cy"]])
+
+
+def test_numbered_answer_columns_are_options_where_one_is_picked_or_none_is_a_span(read):
+    picked = read("question,context,answer0,answer1,label\nWho?,Bo met Ida.,Bo,Ida,1\n")
+    assert choices(picked) == [("Who?", ("Bo", "Ida"), ["Ida"])]
+    assert choices(read("question,context,answer0,answer1\nWho?,Bo met Ida.,Cy,Di\n")) == [
+        ("Who?", ("Cy", "Di"), [])
+    ]
+
+
 @pytest.mark.parametrize(
     "extra",
     [
@@ -344,7 +397,13 @@ def test_the_format_overrides_the_layout(read):
         ("question,A,B,answer\nSky?,blue,,A\n", "row 2: has fewer than two options"),
         ("question,answer,label\nWho?,Bo,1\nWho?,Ida,\n", "row 3: the label is ''"),
         ("question,body,answer\nWho?,Bo met Ida.,Ida\n", "'body' seems to hold the passages"),
-        ("question,answer\n,At nine.\n", "row 2: has a blank question"),
+        ("question,answer,label\nWho?,Bo,1\n,Ida,0\n", "row 3: has a blank question"),
+        (quiz("question,first,second,third,answer", "A", "C"), "seems to be multiple choice"),
+        (quiz("question,first,second,third,answer", 0, 2), "seems to be multiple choice"),
+        (quiz("question,first,second,third,answer", "blue", "gold"), "seems to be multiple choice"),
+        ("question,correct_answer,distractor1\nSky?,blue,red\n", "seems to be multiple choice"),
+        ("question,answer\nSky? a) blue b) red,a\nSand? a) pink b) gold,b\n", "seems to be multiple choice"),
+        ("question,passage,one,two,answer\nWho?,Bo met Ida.,Bo,Ida,B\n", "seems to be multiple choice"),
     ],
     ids=lambda value: value[-25:],
 )

@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 import json
 
@@ -66,6 +67,14 @@ SAVED = {
     "header case": table(header=(" ID", "Question ", "CONTEXT", "Answer Text")),
     "title and blank rows": table(above=[["Our questions, with context"], []], between=[[], [""] * 4]),
     "unfilled rows": table() + "q3,,,\nChecked in May\n",
+    "Q, C and A": table(header=("id", "Q", "C", "A")),
+    "windows": table().encode("cp1252"),
+    "unicode text": table("\t").encode("utf-16"),
+    "gzipped": gzip.compress(table().encode()),
+    "squad, an article a line": "\n".join(
+        map(json.dumps, [{"paragraphs": [p]} for p in squad()[0]["paragraphs"]])
+    ),
+    "simpletransformers": json.dumps(squad()[0]["paragraphs"]),
     "header repeated": table(between=[NAMES]),
 }
 
@@ -86,6 +95,11 @@ def test_every_format_gives_the_same_examples(tmp_path, saved):
 def test_ids_and_answers_are_optional(tmp_path):
     examples = read(tmp_path, "question,context\nWhy?,Because.\n\nHow?,So.\n").examples
     assert [(e.id, e.answers, e.impossible) for e in examples] == [("1", (), False), ("2", (), False)]
+
+
+def test_a_blank_id_does_not_clash_with_a_given_one(tmp_path):
+    examples = read(tmp_path, "id,question,context\n2,Why?,So.\n,How?,So.\n,Who?,Bo.\n").examples
+    assert [example.id for example in examples] == ["2", "row 3", "3"]
 
 
 def test_quotes_in_a_program_written_tsv_are_text(tmp_path):
@@ -110,6 +124,38 @@ def test_an_empty_answer_list_is_impossible_only_beside_real_answers(tmp_path):
     dataset = read(tmp_path, json.dumps([*hugging_face(), unanswered]))
     assert dataset.abstains
     assert [e.impossible for e in dataset.examples] == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("version", "answers", "abstains"),
+    [("2024-05", [], False), ("2.1", [], False), (2, [{"text": "So"}], False), ("v2.0", [], True)],
+)
+def test_only_squad_2s_version_turns_on_abstaining(tmp_path, version, answers, abstains):
+    paragraph = {"context": "So.", "qas": [{"question": "Why?", "answers": answers}]}
+    document = {"version": version, "data": [{"paragraphs": [paragraph]}]}
+    assert read(tmp_path, json.dumps(document)).abstains == abstains
+
+
+@pytest.mark.parametrize(
+    ("saved", "context", "original"),
+    [
+        ("12.5", "It costs 12.50 now.", "12.50"),
+        ("1928.0", "Built in 1928.", "1928"),
+        ("7", "Agent 007 left.", "007"),
+        ("-1250", "Down to -1,250 feet.", "-1,250"),
+        ("2.40%", "It grew 2.4%.", "2.4%"),
+        ("7", "Agent 007 left at 7.", "7"),
+        ("7", "It weighs 17.0 or 7.5.", "7"),
+        ("03-Jun-24", "Due on June 3rd, 2024.", "June 3rd, 2024"),
+        ("29-Feb", "Due on 29 February.", "29 February"),
+        ("Jun-28", "Built in June 1928.", "June 1928"),
+        ("2024-06-03 00:00:00", "Due on 03/06/2024.", "03/06/2024"),
+        ("2024-06-03", "Due on 13 June 2024 or 3 June 1924.", "2024-06-03"),
+    ],
+)
+def test_a_rewritten_number_or_date_is_spelt_as_its_context_has_it(tmp_path, saved, context, original):
+    [example] = read(tmp_path, f'question,context,answer\nWhat?,"{context}",{saved}\n').examples
+    assert example.answers == ((original, None),)
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from typing import Any
 from ansptr.errors import InputError
 from ansptr.formats.answer_key import KEY_NAMES, Item, names_an_option, right_options
 from ansptr.formats.example import Dataset, Gold
+from ansptr.formats.golds import NUMBERED_ANSWER
 from ansptr.formats.records import (
     ALIASES,
     Record,
@@ -23,8 +24,8 @@ from ansptr.formats.records import (
 )
 
 LIST_NAMES = ("options", "choices", "candidates", "endings")
-_PREFIXES = ("option_", "option", "choice_", "choice", "candidate_", "candidate", "ending", "opt")
-_PREFIXES_BY_PREFERENCE = (*_PREFIXES, "", "answer_", "answer")
+_WORDS = ("option", "choice", "candidate", "ending", "opt", "op", "alternative", "", "answer", "ans")
+_PREFIXES = [word + joint for word in _WORDS for joint in ("_", "")]  # the preferred first
 _QUOTED = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")(\s+(?=['"]))?""")
 
 
@@ -32,7 +33,7 @@ _QUOTED = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")(\s+(?=['"]))?""
 def option_columns(names: tuple[str, ...]) -> dict[str, str]:
     """Each option's label and column: A, B, C or option_1, option_2 and the like."""
     present = set(names)
-    for prefix in _PREFIXES_BY_PREFERENCE:
+    for prefix in _PREFIXES:
         for labels in (ascii_lowercase, map(str, count(0)), map(str, count(1))):
             columns = ((label, prefix + label) for label in labels)
             found = dict(takewhile(lambda column: column[1] in present, columns))
@@ -52,9 +53,18 @@ def has_options(records: list[Record]) -> bool:
     except InputError:
         return False
     items = [(item, context) for item, context in items if sum(map(bool, item.options)) > 1]
+    if any(map(NUMBERED_ANSWER.fullmatch, option_columns(tuple(names)).values())) and _all_answers(items):
+        return False
     named = sum(names_an_option(item) for item, _ in items)
     spans = sum(not names_an_option(item) and _is_span(item, context) for item, context in items)
     return 2 * len(items) > len(records) and (spans < named or not spans)
+
+
+def _all_answers(items: list[tuple[Item, str]]) -> bool:
+    """Whether answer1, answer2 and so on are all right: none is picked, and most are in their context."""
+    found = [o.casefold() in context.casefold() for item, context in items for o in item.options if o]
+    picked = {answer for item, _ in items for answer in item.answers}
+    return not picked and 2 * sum(found) > len(found)
 
 
 def options_dataset(records: list[Record], file_name: str) -> Dataset:

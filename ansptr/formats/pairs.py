@@ -24,6 +24,8 @@ def has_pairs(records: list[Record]) -> bool:
         return False
     labels = {_label(record) for record in records}
     if not has_context:
+        if False not in map(_VERDICTS.get, labels) and len(set(map(_asked, records))) == len(records):
+            return False  # one answer each, and none wrong
         return labels == {""} or bool(labels & _VERDICTS.keys())  # other labels are an FAQ's topics
     # A span file may have a label too, but it does not give one question a right and a wrong answer.
     if not labels <= _VERDICTS.keys():
@@ -38,6 +40,8 @@ def pairs_dataset(records: list[Record], file_name: str) -> Dataset:
     labelled = any(map(_label, records))
     questions: dict[tuple[str, ...], list[Record]] = defaultdict(list)
     for key, record in zip(_question_ids(records), records, strict=True):
+        if record.has("question") and not text_of(record, ALIASES["question"]):
+            raise InputError(f"{record.place}: has a blank question; repeat it for each candidate")
         if not text_of(record, _TEXT_NAMES):
             raise InputError(f"{record.place}: has no candidate answer")
         if labelled and _label(record) not in _VERDICTS:

@@ -19,7 +19,7 @@ _SAMPLE = 4000  # characters, of which text has under 2% control codes
 
 
 def read_bytes(path: Path) -> bytes:
-    _check_size(path.stat().st_size)
+    check_size(path.stat().st_size)
     return path.read_bytes()
 
 
@@ -32,7 +32,7 @@ def decode(content: bytes, *, is_html: bool = False) -> str:
     from bs4.dammit import EncodingDetector, UnicodeDammit
 
     content = _gunzip(content) if content.startswith(b"\x1f\x8b") else content
-    _check_size(len(content))
+    check_size(len(content))
     if content in _EMPTY:
         return ""
     charset = EncodingDetector.find_declared_encoding(content, is_html=True) if is_html else None
@@ -63,6 +63,6 @@ def _gunzip(content: bytes) -> bytes:
         raise InputError(f"is a damaged gzip file, or is cut off ({error})") from None
 
 
-def _check_size(size: int) -> None:
+def check_size(size: int) -> None:
     if size > MAX_FILE_BYTES:
         raise InputError(f"is over the limit of {MAX_FILE_BYTES // 10**6} MB; split it")

@@ -1,15 +1,15 @@
-"""From a format's loose fields to `Example`s: the names and answer layouts that people use."""
+"""A row's loose fields, and the names that people give them."""
 
 import ast
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ansptr.errors import InputError
-from ansptr.formats.example import Dataset, Example, Gold
+from ansptr.formats.example import Example
 
 # Where a file has several of a field's names, the first here wins.
 ALIASES = {
@@ -22,6 +22,7 @@ ALIASES = {
     "title": ("title",),
 }
 STORY_NAMES = (*ALIASES["context"], "story", "article")  # a choice question's context
+_CONTENT = (*ALIASES["question"], *ALIASES["context"], *ALIASES["answer"])
 _NUMPY_ARRAY = re.compile(r"array\((\[.*?\])(?:,\s*dtype=\w+)?\)", re.DOTALL)
 
 
@@ -30,7 +31,19 @@ class Record(NamedTuple):
     fields: dict[str, Any]
 
     def first(self, names: Sequence[str]) -> Any:
-        return next((self.fields[name] for name in names if name in self.fields), None)
+        for name in names:
+            if name in self.fields:
+                return self.fields[name]
+        return None
+
+    def has(self, field: str) -> bool:
+        return not self.fields.keys().isdisjoint(ALIASES[field])
+
+    def is_blank(self) -> bool:
+        """A numbered row that was never filled in, or a note under a table."""
+        cells = (self.fields.get(name) for name in _CONTENT)
+        filled = any(cell.strip() if isinstance(cell, str) else cell not in (None, []) for cell in cells)
+        return not filled and (self.has("question") or not self.fields)
 
 
 @contextmanager
@@ -48,30 +61,35 @@ def field_name(name: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
+@lru_cache(maxsize=100)
+def column_names(header: tuple[object, ...]) -> tuple[str, ...]:
+    """Each `field_name`, with those spelt out whose meaning depends on the others."""
+    names = [field_name(str(name)) for name in header]
+    meant = {} if "b" in names else {"a": "answer", "c": "context"}  # beside B, they are options
+    if len(names) > 1:
+        meant["q"] = "question"
+    if "context" in names and "answer_start" in names:  # Haystack
+        meant["text"] = "answer"
+    meant = {name: field for name, field in meant.items() if set(names).isdisjoint(ALIASES[field])}
+    return tuple(meant.get(name, name) for name in names)
+
+
 def fields_of(value: Any) -> dict[str, Any]:
     return {field_name(str(k)): v for k, v in value.items()} if isinstance(value, dict) else {}
 
 
 def names_in(records: Iterable[Record]) -> set[str]:
-    return {name for record in records for name in record.fields}
+    return set().union(*(record.fields for record in records))
 
 
 def text_of(record: Record, names: Sequence[str]) -> str:
     return as_text(record.first(names), f"{names[0]} at {record.place}").strip()
 
 
-def has_offsets(records: Iterable[Record]) -> bool:
-    for record in records:
-        answer = record.first(ALIASES["answer"])
-        first = answer[0] if isinstance(answer, list) and answer else answer
-        fields = record.fields | fields_of(first)
-        if any(fields.get(name) not in (None, "") for name in ALIASES["start"]):
-            return True
-    return False
-
-
 def unpack_cell(cell: str) -> Any:
     """pandas and Label Studio write a list or a dictionary into one cell."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(cell, strict=False)
     try:
         return ast.literal_eval(_NUMPY_ARRAY.sub(r"\1", cell.strip()))
     except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
@@ -80,72 +98,22 @@ def unpack_cell(cell: str) -> Any:
 
 def choice_example(record: Record, number: int, file_name: str) -> Example:
     """A choice question, as yet without candidates or answers."""
-    if not (question := text_of(record, ALIASES["question"])):
-        lack = "no 'question' field" if record.first(ALIASES["question"]) is None else "a blank question"
-        raise InputError(f"{record.place}: has {lack}")
+    if not record.has("question"):
+        raise InputError(f"{record.place}: has no 'question' field")
     return Example(
         text_of(record, ALIASES["id"]) or str(number),
-        question,
+        text_of(record, ALIASES["question"]),
         text_of(record, STORY_NAMES),
         article=str(record.fields.get("title") or ""),
         where=f"{file_name} {record.place}",
     )
 
 
-def build_dataset(records: Iterable[Record], file_name: str, version_2: bool) -> Dataset:
-    examples: list[Example] = []
-    listed_none = []
-    for place, fields in records:
-        found = {key: fields[n] for key, names in ALIASES.items() for n in names[::-1] if n in fields}
-        with located(place):
-            examples.append(_example(found, len(examples) + 1, f"{file_name} {place}"))
-        if not examples[-1].answers and _says_no_answer(found, version_2):
-            listed_none.append(len(examples) - 1)
-    # With no answers anywhere, it is a file of questions to predict, not of unanswerable ones.
-    if any(example.answers for example in examples):
-        for i in listed_none:
-            examples[i] = replace(examples[i], impossible=True)
-    return Dataset(examples, version_2 or any(example.impossible for example in examples))
-
-
-def _says_no_answer(found: dict[str, Any], version_2: bool) -> bool:
-    """SQuAD 2.0 has an empty list, and Hugging Face's copy of it has `{"text": []}`."""
-    answer = found.get("answer")
-    return (version_2 and answer == []) or fields_of(answer).get("text") == []
-
-
-def _example(found: dict[str, Any], number: int, where: str) -> Example:
-    for needed in ("question", "context"):
-        if needed not in found:
-            raise InputError(f"has no {needed!r} field")
-    question, context = as_text(found["question"], "question"), as_text(found["context"], "context")
-    impossible = str(found.get("impossible")).strip().lower() in ("true", "1", "yes")
-    answers = () if impossible else tuple(golds(found.get("answer"), found.get("start"), context))
-    key = as_text(found.get("id"), "id").strip() or str(number)
-    return Example(key, question, context, answers, impossible, str(found.get("title") or ""), where)
-
-
-def golds(answer: Any, start: Any, context: str) -> list[Gold]:
-    if isinstance(answer, dict):
-        inner = fields_of(answer)
-        start = inner.get("answer_start", inner.get("start"))
-        if "text" in inner:
-            answer = inner["text"]
-        elif isinstance(start, int) and isinstance(inner.get("end"), int):
-            answer = context[start : inner["end"]]
-        else:
-            raise InputError("an answer has no 'text' field")
-    if isinstance(answer, list):
-        starts = (start if isinstance(start, list) else []) + [None] * len(answer)
-        if any(isinstance(item, list) for item in answer):
-            raise InputError("the answers should be a flat list")
-        return [g for item, at in zip(answer, starts, strict=False) for g in golds(item, at, context)]
-    text = as_text(answer, "answer")
-    offset = re.fullmatch(r"\s*(\d{1,9})(?:[.,]0+)?\s*", str(start))
-    return [Gold(text, int(offset[1]) if offset else None)] if text.strip() else []
-
-
 def as_text(value: Any, name: str) -> str:
+    if type(value) is str:
+        return value
     if isinstance(value, dict | list):
         raise InputError(f"the {name} should be text")
-    return "" if value is None or value != value else str(value)  # pandas writes NaN for a blank
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)  # one blank turns a column of pandas' whole numbers into floats
+    return "" if value is None else str(value)

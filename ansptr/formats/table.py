@@ -1,74 +1,83 @@
-"""CSV and TSV, as spreadsheets save them."""
+"""Tables with a header row: CSV and TSV as spreadsheets save them, and a workbook's sheets."""
 
 import csv
 import io
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any
+from typing import NamedTuple
 
 from ansptr.errors import InputError
 from ansptr.formats.faq import ANSWER_NAMES
 from ansptr.formats.options import LIST_NAMES, option_columns
 from ansptr.formats.pairs import CANDIDATE_NAMES, LABEL_NAMES
-from ansptr.formats.records import ALIASES, Record, field_name, unpack_cell
+from ansptr.formats.records import ALIASES, Record, column_names, field_name
 
-_DELIMITERS = ",\t;|"
+_DELIMITERS = "\t,;|"  # a tab wins a tie: in a table of one column, a comma is just text
 _ROWS_ABOVE_HEADER = 50
 _FENCE = "```"  # closes a table that was copied from a chat or a README
-_CONTENT = {*ALIASES["question"], *ALIASES["context"], *ALIASES["answer"]}
 _KNOWN = {name for names in ALIASES.values() for name in names}
 _CHOICE_NAMES = {*ANSWER_NAMES, *LIST_NAMES, *CANDIDATE_NAMES, *LABEL_NAMES}
 
 
+class Header(NamedTuple):
+    row: int
+    names: tuple[str, ...]
+
+    @property
+    def has_context(self) -> bool:
+        return not set(self.names).isdisjoint(ALIASES["context"])
+
+    @property
+    def fields(self) -> tuple[bool, bool]:
+        """Whether it has a context, and anything to answer with."""
+        return self.has_context, bool(set(self.names) & _CHOICE_NAMES or option_columns(self.names))
+
+    def likeness(self) -> tuple[bool, int, int, bool]:
+        """How much it looks like a header, since a title may say "Questions" too."""
+        known = len(set(self.names) & (_KNOWN | _CHOICE_NAMES)) + len(option_columns(self.names))
+        return self.has_context, known, len(self.names), "question" in self.names
+
+
+def find_header(rows: Iterable[list[str]]) -> Header | None:
+    opening = enumerate(islice(rows, _ROWS_ABOVE_HEADER), start=1)
+    headers = (Header(number, column_names(_names(row))) for number, row in opening)
+    return max(
+        (h for h in headers if set(h.names) & {*ALIASES["question"]}), key=Header.likeness, default=None
+    )
+
+
 def table_records(text: str) -> Iterator[Record]:
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
-    delimiter, header_row, header = _find_header(text)
-    used = _KNOWN
-    if not set(header) & set(ALIASES["context"]):  # a span file ignores these columns
-        used = used | _CHOICE_NAMES | set(option_columns(tuple(header)).values())
-    repeated = [name for name in used if header.count(name) > 1]
-    if repeated:
-        raise InputError(f"has two columns named {repeated[0]!r}; rename one")
-    for number, row in enumerate(_rows(text, delimiter), start=1):
-        if number <= header_row or _names(row) == header or row == [_FENCE]:
-            continue
-        if any(cell.strip() for cell in row[len(header) :]):
-            fix = f"put quotes around text that holds {delimiter!r}"
-            raise InputError(f"row {number} has more cells than the header; {fix}")
-        cells: dict[str, Any] = dict.fromkeys(header, "") | dict(zip(header, row, strict=False))
-        if not any(cells[name].strip() for name in cells.keys() & _CONTENT):
-            continue  # a numbered row that was never filled in, or a note under the table
-        for name in cells.keys() & ALIASES["answer"]:
-            cells[name] = _unpack(cells[name], name)
-        yield Record(f"row {number}", cells)
-
-
-def _find_header(text: str) -> tuple[str, int, list[str]]:
-    headers = []
-    for delimiter in _DELIMITERS:
-        rows = csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=delimiter)
-        for number, row in enumerate(islice(rows, _ROWS_ABOVE_HEADER), start=1):
-            names = _names(row)
-            if set(names) & set(ALIASES["question"]):
-                if set(names) & set(ALIASES["context"]):
-                    return delimiter, number, names
-                headers.append((delimiter, number, names))
-    if not headers:
+    found = {
+        d: find_header(csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=d)) for d in _DELIMITERS
+    }
+    if not (headers := {delimiter: header for delimiter, header in found.items() if header}):
         first_line = text.lstrip()[:60].splitlines()[0]
         raise InputError(f"not a known format, and no header row names 'question'; it starts {first_line!r}")
-    return max(headers, key=_likeness_to_header)
+    delimiter = max(headers, key=lambda d: headers[d].likeness())
+    header, rows = headers[delimiter], _rows(text, delimiter)
+    for number, row in enumerate(rows[header.row :], start=header.row + 1):
+        if any(cell.strip() for cell in row[len(header.names) :]):
+            fix = f"put quotes around text that holds {delimiter!r}"
+            raise InputError(f"row {number} has more cells than the header; {fix}")
+    return records_under(header, rows)
 
 
-def _likeness_to_header(found: tuple[str, int, list[str]]) -> tuple[int, int, bool, bool]:
-    """A title may say "Questions" too. In a table of one column, a comma is just text."""
-    delimiter, _, names = found
-    known = len(set(names) & (_KNOWN | _CHOICE_NAMES)) + len(option_columns(tuple(names)))
-    return known, len(names), "question" in names, delimiter == "\t"
+def records_under(header: Header, rows: list[list[str]], place: str = "row") -> Iterator[Record]:
+    used = _KNOWN
+    if not header.has_context:  # a span file ignores these columns
+        used = used | _CHOICE_NAMES | set(option_columns(header.names).values())
+    if repeated := [name for name in used if header.names.count(name) > 1]:
+        raise InputError(f"has two columns named {repeated[0]!r}; rename one")
+    heading = _names(rows[header.row - 1]) if header.row <= len(rows) else ()
+    for number, row in enumerate(rows[header.row :], start=header.row + 1):
+        if _names(row) != heading and row != [_FENCE]:
+            cells = dict.fromkeys(header.names, "") | dict(zip(header.names, row, strict=False))
+            yield Record(f"{place} {number}", cells)
 
 
-def _names(row: list[str]) -> list[str]:
-    return [field_name(cell) if len(cell) < 100 else "?" for cell in row]
+def _names(row: list[str]) -> tuple[str, ...]:
+    return tuple(field_name(cell) if len(cell) < 100 else "?" for cell in row)
 
 
 def _rows(text: str, delimiter: str) -> list[list[str]]:
@@ -81,8 +90,3 @@ def _rows(text: str, delimiter: str) -> list[list[str]]:
             return list(csv.reader(io.StringIO(text, newline=""), "excel-tab", quoting=csv.QUOTE_NONE))
         raise InputError(f"row {len(rows) + 1} has a stray quote, or the file is cut off ({error})") from None
     return rows
-
-
-def _unpack(cell: str, column: str) -> Any:
-    structured = r"\s*(\[\s*)?\{\s*['\"]" if column != "answers" else r"\s*[\[{]\s*['\"{\]]"
-    return unpack_cell(cell) if re.match(structured, cell) else cell
