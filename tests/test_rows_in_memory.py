@@ -3,6 +3,8 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from ansptr import InputError
 from ansptr.formats.read import read_dataset
@@ -74,3 +76,25 @@ def test_a_wrong_source_is_named(source, cause):
 def test_a_wrong_format_is_named(file_format, cause):
     with pytest.raises(InputError, match=cause):
         read_dataset(ROWS["pairs"], file_format)
+
+
+NAMES = st.sampled_from(
+    ["question", "context", "text", "answer", "answers", "start", "end", "id", "data", "qas", "paragraphs", "label", "labels", "options", "a", "b", "annotation_id", "document_id", "annotations", "detected_answers", "answer1", "answer2", "article", "candidate"]
+)
+VALUES = st.recursive(
+    st.sampled_from([None, True, 0, 2, -1, 1.5, "", "A", "12.5", "Bo met Ida.", '[{"start": 1}]']),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(NAMES, inner, max_size=3),
+    max_leaves=5,
+)
+
+
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.dictionaries(NAMES, VALUES, max_size=4), min_size=1, max_size=2), st.booleans())
+def test_any_rows_are_read_or_refused_in_one_line(rows, with_question):
+    base = {"question": "Who?", "context": "Bo met Ida."} if with_question else {}
+    try:
+        examples = read_dataset([base | row for row in rows]).examples
+    except InputError as refusal:
+        assert "\n" not in str(refusal)  # noqa: PT017
+    else:
+        assert all(isinstance(text, str) for e in examples for text in (e.id, e.question, e.context))

@@ -15,7 +15,17 @@ _INFERENCE_CODE = (
     "formats/*.py text/*.py store/*.py",
 )
 _NOT_INFERENCE = ("explain.py", "preprocess.py")
-_REQUIREMENTS = ("tensorflow", "beautifulsoup4", "numpy", "nltk", "joblib", "filelock", "tqdm", "pyprind")
+_REQUIREMENTS = (
+    "tensorflow",
+    "beautifulsoup4",
+    "openpyxl",
+    "numpy",
+    "nltk",
+    "joblib",
+    "filelock",
+    "tqdm",
+    "pyprind",
+)
 _SCRIPT = '''"""Usage: python predict.py INPUT predictions.json"""
 
 from pathlib import Path

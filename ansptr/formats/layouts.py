@@ -1,7 +1,9 @@
 """Tell what rows hold, and refuse those where the guess is likely to be wrong."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
+from typing import Any
 
 from ansptr.errors import InputError
 from ansptr.formats import annotations, squad
@@ -22,6 +24,7 @@ _EXPORTS: dict[str, tuple[Callable[[list[Record]], bool], Callable[[list[Record]
 }
 _CHOICES = {"options": options_dataset, "pairs": pairs_dataset, "faq": faq_dataset}
 LAYOUTS = ("squad", "label-studio", "spans", *_CHOICES)
+_KNOWN = {*ANSWER_NAMES, *ALIASES["question"], *ALIASES["context"], *ALIASES["id"]}
 _LEAST_WORDS_AROUND = 2
 _MOST_WORDS_IN_A_TITLE = 12
 _LETTER, _DIGIT = re.compile(r"\(?[A-Ea-e][).]?"), re.compile("[0-5]")
@@ -85,39 +88,41 @@ def _drop_unless_prose(records: list[Record], name: str) -> None:
 
 def _refuse_misnamed_columns(records: list[Record], dataset: Dataset, layout: str) -> None:
     """A quiz or a span file must not train as something else because its columns have unknown names."""
-    answered = [
+    rows = [
         (r.fields, e.answers[0].text) for r, e in zip(records, dataset.examples, strict=False) if e.answers
     ]
-    known = {*ANSWER_NAMES, *ALIASES["question"], *ALIASES["context"], *ALIASES["id"]}
-    others = [
-        name for name in dict.fromkeys(n for fields, _ in answered for n in fields) if name not in known
-    ]
-    answers = {answer for _, answer in answered}
-
-    def in_most_rows(holds: Callable[[str, str], bool], names: list[str]) -> bool:
-        rows = (any(holds(str(fields.get(name)), answer) for name in names) for fields, answer in answered)
-        return 2 * sum(rows) > len(answered)
-
-    is_quiz = len(answers) > (not others) and all(map(_LETTER.fullmatch, answers))
-    if layout == "faq":
+    others = list(dict.fromkeys(name for fields, _ in rows for name in fields if name not in _KNOWN))
+    answers = [answer for _, answer in rows]
+    is_quiz = _nearly_all(map(_LETTER.fullmatch, answers)) and (len(set(answers)) > 1 or len(others) > 1)
+    if layout == "faq" and not is_quiz:
+        if has_offsets(records):
+            raise InputError("has answer offsets but no 'context' field; rename its passages to that")
+        is_quiz = any(map(_WRONG_ANSWERS.match, others)) or (
+            len(others) > 1 and _picks_a_column(rows, others)
+        )
         for name in () if is_quiz else others:
-            if in_most_rows(_surrounds, [name]):
+            if 2 * sum(_surrounds(str(fields.get(name)), answer) for fields, answer in rows) > len(rows):
                 raise InputError(
                     f"{name!r} seems to hold the passages, as the answers are in it: rename it to 'context', "
                     "or give --format faq to choose among whole answers"
                 )
-        if has_offsets(records):
-            raise InputError("has answer offsets but no 'context' field")
-        if len(others) > 1:
-            copied = in_most_rows(str.__eq__, others)
-            moves = not any(all(fields.get(name) == answer for fields, answer in answered) for name in others)
-            is_quiz |= all(map(_DIGIT.fullmatch, answers)) or (copied and moves)
-        is_quiz |= any(map(_WRONG_ANSWERS.match, others))
     if is_quiz:
         raise InputError(
             "seems to be multiple choice, but no columns are named as options: name them A, B, C and so on, "
             f"or give --format {layout} to take the answers as they are"
         )
+
+
+def _picks_a_column(rows: list[tuple[dict[str, Any], str]], names: list[str]) -> bool:
+    """By its number or by its text. A column that always has the answer is only a copy."""
+    same = [[fields.get(name) == answer for name in names] for fields, answer in rows]
+    by_text = _nearly_all(map(any, same)) and not any(map(_nearly_all, zip(*same, strict=True)))
+    return by_text or _nearly_all(_DIGIT.fullmatch(answer) for _, answer in rows)
+
+
+def _nearly_all(signs: Iterable[object]) -> bool:
+    counts = Counter(map(bool, signs))
+    return counts[True] > 4 * counts[False]
 
 
 def _surrounds(text: str, answer: str) -> bool:

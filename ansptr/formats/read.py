@@ -38,6 +38,7 @@ _PUBLISHED = {
     "cnn": (is_cnn, read_cnn),
     "simple-questions": (is_simple_questions, read_simple_questions),
 }
+_FENCE = re.compile(r"\s*```\w*")  # around what was copied from a chat or a README
 FORMATS = ("json", "jsonl", "csv", *LAYOUTS, *_PUBLISHED)
 
 
@@ -76,6 +77,8 @@ def _read_path(path: Path, file_format: str | None, layout: str | None, need_ans
         return dataset_of(workbook_records(content, path.name), path.name, layout)
     text = decode(content)
     del content  # it may be 500 MB
+    if fence := _FENCE.match(text):
+        text = text[fence.end() :].rstrip().removesuffix("```")
     if not text or text.isspace():
         raise InputError("is empty")
     is_json = file_format in ("json", "jsonl") or bool(re.match(r"\s*(\{|\[\s*([\[\]{]|$))", text))

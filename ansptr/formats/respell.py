@@ -1,22 +1,22 @@
 """Spreadsheets and pandas rewrite answers that are numbers or dates. The context has the original."""
 
 import re
+import unicodedata
+from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 
 from ansptr.formats.example import Gold
 
 _NUMBER = re.compile(r"(?<![\w.])(?<!\d,)(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?%?")
-# Each with the orders in which a text may give its day, month and year.
-_DATES = {
-    "%Y-%m-%d": ("dmy", "mdy", "ymd"),
-    "%Y-%m-%d 00:00:00": ("dmy", "mdy", "ymd"),
-    "%d-%b-%y": ("dmy", "mdy"),
-    "%d-%b-%Y": ("dmy", "mdy"),
-    "%b-%y": ("my",),
-    "%d-%b": ("dm", "md"),
-}
+_DATE_PART = re.compile(r"[^\s,./-]+")
+_WHOLE_DATES = (
+    "%Y %m %d",
+    *(f"{day} {year}" for day in ("%d %m", "%m %d", "%d %b") for year in ("%Y", "%y")),
+)
+_ANY_ORDER = ("dmy", "mdy", "ymd")
+_DAY_ZERO = datetime(1899, 12, 30)  # of Excel's serial numbers
 
 
 def respell(answer: Gold, context: str) -> Gold:
@@ -26,30 +26,42 @@ def respell(answer: Gold, context: str) -> Gold:
         return answer  # with a point it may still be cut short, as 12.5 is in 12.50
     if _NUMBER.fullmatch(digits := text.removeprefix("-")):
         value = _value(digits)
-        equal = [number for number in _NUMBER.findall(context) if _value(number) == value]
-        return (
-            answer._replace(text=text.replace(digits, equal[0])) if equal and digits not in equal else answer
-        )
-    if "-" in text and text not in context and (found := _find_date(text, context)):
-        return answer._replace(text=found)
-    return answer
+        if equal := [number for number in _NUMBER.findall(context) if _value(number) == value]:
+            return answer if digits in equal else answer._replace(text=text.replace(digits, equal[0]))
+    if text in context:
+        return answer
+    found = {spelt for form in ("NFC", "NFD") if (spelt := unicodedata.normalize(form, text)) in context}
+    if len(text) <= len("2024-06-03 00:00:00"):
+        matches = (re.search(_spellings(*date), context, re.IGNORECASE) for date in _dates(text))
+        found |= {match[0] for match in matches if match}
+    return answer._replace(text=found.pop()) if len(found) == 1 else answer
 
 
 def _value(number: str) -> Decimal:
     return Decimal(number.replace(",", "").replace("%", "e-2"))
 
 
-def _find_date(text: str, context: str) -> str | None:
-    for layout, orders in _DATES.items():
+def _dates(text: str) -> Iterator[tuple[datetime, tuple[str, ...]]]:
+    """Each date that it may be, with the orders in which a context may give the day, month and year."""
+    parts = " ".join(_DATE_PART.findall(text.removesuffix(" 00:00:00")))
+    readings = [(parts, layout, _ANY_ORDER) for layout in _WHOLE_DATES]
+    for spelt, layout, orders in (
+        *readings,
+        (parts, "%b %y", ("my",)),
+        (f"{parts} 2000", "%d %b %Y", ("dm", "md")),
+    ):
         with suppress(ValueError):
-            year = ("", "") if "y" in orders[0] else (" 2000", " %Y")  # a leap year, for 29-Feb
-            date = datetime.strptime(text + year[0], layout + year[1])
-            parts = {
-                "d": f"0?{date.day}(?:st|nd|rd|th)?",
-                "m": f"(?:0?{date.month}|{date:%B}|{date:%b})",
-                "y": rf"(?:\d\d)?{date:%y}" if "%y" in layout else f"(?:{date.year // 100})?{date:%y}",
-            }
-            spellings = (r"[\s,./-]{1,3}(?:of )?".join(parts[part] for part in order) for order in orders)
-            if match := re.search(rf"\b(?:{'|'.join(spellings)})\b", context, re.IGNORECASE):
-                return match[0]
-    return None
+            yield datetime.strptime(spelt, layout), orders
+    if re.fullmatch(r"\d{5}", text):
+        yield _DAY_ZERO + timedelta(int(text)), _ANY_ORDER
+
+
+def _spellings(date: datetime, orders: tuple[str, ...]) -> str:
+    century = r"\d\d" if orders == ("my",) else date.year // 100  # Jun-28 may have been June 1928
+    parts = {
+        "d": f"0?{date.day}(?:st|nd|rd|th)?",
+        "m": f"(?:0?{date.month}|{date:%B}|{date:%b})",
+        "y": f"(?:{century})?{date:%y}",
+    }
+    spellings = (r"[\s,./-]{1,3}(?:of )?".join(parts[part] for part in order) for order in orders)
+    return rf"\b(?:{'|'.join(spellings)})\b"

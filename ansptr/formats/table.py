@@ -14,7 +14,6 @@ from ansptr.formats.records import ALIASES, Record, column_names, field_name
 
 _DELIMITERS = "\t,;|"  # a tab wins a tie: in a table of one column, a comma is just text
 _ROWS_ABOVE_HEADER = 50
-_FENCE = "```"  # closes a table that was copied from a chat or a README
 _KNOWN = {name for names in ALIASES.values() for name in names}
 _CHOICE_NAMES = {*ANSWER_NAMES, *LIST_NAMES, *CANDIDATE_NAMES, *LABEL_NAMES}
 
@@ -71,7 +70,7 @@ def records_under(header: Header, rows: list[list[str]], place: str = "row") -> 
         raise InputError(f"has two columns named {repeated[0]!r}; rename one")
     heading = _names(rows[header.row - 1]) if header.row <= len(rows) else ()
     for number, row in enumerate(rows[header.row :], start=header.row + 1):
-        if _names(row) != heading and row != [_FENCE]:
+        if _names(row) != heading and row != ["```"]:  # the end of a table in a README
             cells = dict.fromkeys(header.names, "") | dict(zip(header.names, row, strict=False))
             yield Record(f"{place} {number}", cells)
 
