@@ -307,7 +307,7 @@ FAQS = {
     "Q and A in JSON": [{"q": "Open?", "a": "At nine."}, {"q": "Shut?", "a": "At five."}],
     "article ids": "article,question,answer\nKB-1,Open?,At nine.\nKB-2,Shut?,At five.\n",
     "article titles": "article,question,answer\nOur opening hours,Open?,At nine.\nOur hours,Shut?,At five.\n",
-    "a copy of the answers": "question,answer,html,topic\nOpen?,At nine.,At nine.,a\nShut?,At five.,At five.,b\n",
+    "a copy of the answers": "Q,A,html,topic\nOpen?,At nine.,At nine.,a\nShut?,At five.,At five.,b\n",
     "an unused label column": "question,answer,label\nOpen?,At nine.,\nShut?,At five.,\n",
     "all marked correct": "question,answer,correct\nOpen?,At nine.,yes\nShut?,At five.,yes\n",
     "a start date": "question,answer,start\nOpen?,At nine.,2024-01-05\nShut?,At five.,2024-02-05\n",

@@ -78,9 +78,9 @@ def test_a_wrong_format_is_named(file_format, cause):
         read_dataset(ROWS["pairs"], file_format)
 
 
-NAMES = st.sampled_from(
-    ["question", "context", "text", "answer", "answers", "start", "end", "id", "data", "qas", "paragraphs", "label", "labels", "options", "a", "b", "annotation_id", "document_id", "annotations", "detected_answers", "answer1", "answer2", "article", "candidate"]
-)
+FIELDS = """question context text answer answers start end id data qas paragraphs label labels options a b
+annotation_id document_id annotations detected_answers answer1 answer2 article candidate"""
+NAMES = st.sampled_from(FIELDS.split())
 VALUES = st.recursive(
     st.sampled_from([None, True, 0, 2, -1, 1.5, "", "A", "12.5", "Bo met Ida.", '[{"start": 1}]']),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(NAMES, inner, max_size=3),
