@@ -17,11 +17,12 @@ from pathlib import Path
 
 from measure import measure
 
-from ansptr.embedding.scores import read_ratings, similarity_score
+from ansptr.embedding.scores import similarity_score
 from ansptr.embedding.settings import SkipGramSettings
 from ansptr.embedding.space import Space
-from ansptr.embedding.texts import read_texts
+from ansptr.formats.corpus import read_texts
 from ansptr.formats.read import read_dataset
+from ansptr.formats.word_tests import read_ratings
 from ansptr.runtimes.cores import cores
 from ansptr.text.tokens import split
 

@@ -1,29 +1,36 @@
+import gzip
 import json
 import math
+import signal
+import subprocess
+import sys
+import time
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import write_squad
+from conftest import python, with_package, write_squad
 from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib import font_manager
-from matplotlib.image import imread
+from matplotlib.image import imread, imsave
 
 from ansptr.embedding import embed as embed_module
 from ansptr.embedding.loop import Training
 from ansptr.embedding.nplm import NplmLearner
-from ansptr.embedding.plot import _apart
+from ansptr.embedding.plot import _apart, _lay_out
 from ansptr.embedding.settings import NplmSettings, SkipGramSettings
 from ansptr.embedding.skip_gram import SkipGram, SkipGramLearner, chances_kept
-from ansptr.embedding.space import Space, unit
+from ansptr.embedding.space import Space
 from ansptr.embedding.stream import BREAK, FIRST_WORD, RARE
-from ansptr.embedding.texts import corpus_files, read_texts
-from ansptr.embedding.tsne import lay_out
 from ansptr.embedding.vocabulary import build_stream
 from ansptr.errors import InputError
+from ansptr.formats.corpus import corpus_files, read_texts
+from ansptr.formats.glove import write_glove
 from ansptr.text.tokens import split, tokenize
 from ansptr.vocabulary.glove import import_glove
+from ansptr.vocabulary.vectors import unit_length
 
 TOPICS = (("cat", "dog", "hen", "fox", "cow", "elk"), tuple("春夏秋冬雨雪"), ("1", "2", "3", "4", "5", "6"))
 
@@ -39,8 +46,8 @@ def corpus(tmp_path):
 
 
 def write_vectors(path, vectors):
-    lines = (f"{word} {' '.join(f'{x:.3f}' for x in row)}\n" for word, row in vectors.items())
-    path.write_text("".join(lines), encoding="utf-8")
+    with path.open("wb") as file:
+        write_glove(vectors, np.array([*vectors.values()], float), file)
     return path
 
 
@@ -112,13 +119,26 @@ def test_subsampling_thins_only_frequent_words():
     assert kept == pytest.approx([0, 0, 0.0326, 1], abs=1e-4)
 
 
-def test_many_threads_on_a_few_words_do_not_overshoot(corpus, tmp_path, monkeypatch):
-    monkeypatch.setattr("ansptr.embedding.skip_gram.cores", lambda: 8)
-    settings = SkipGramSettings(dimension=8, subsample=0, epochs=1, learning_rate=2)
-    # Long enough that the rate has fallen before the threads' last loads, whose order is a race.
-    stream = build_stream(corpus.read_text(encoding="utf-8").splitlines() * 800, tmp_path / "ids", settings)
+@pytest.mark.parametrize(
+    ("cores", "copies", "options"),
+    [
+        (8, 40, {"learning_rate": 2}),
+        (8, 200, {"learning_rate": 2}),
+        (1, 40, {}),
+        (8, 40, {"loss": "negative-sampling"}),
+    ],
+    ids=str,
+)
+def test_steps_on_a_few_words_do_not_overshoot(corpus, tmp_path, monkeypatch, cores, copies, options):
+    monkeypatch.setattr("ansptr.embedding.skip_gram.cores", lambda: cores)
+    settings = SkipGramSettings(dimension=8, subsample=0, epochs=1, **options)
+    stream = build_stream(
+        corpus.read_text(encoding="utf-8").splitlines() * copies, tmp_path / "ids", settings
+    )
     training = Training(SkipGramLearner(stream.counts, settings), stream, settings)
-    assert training.run()["validation_loss"] < training.untrained_loss - 0.5
+    assert (
+        training.run()["validation_loss"] < training.untrained_loss - 0.7
+    )  # the least possible is 0.92 under
 
 
 def test_nplm_sees_only_earlier_words_of_the_same_line():
@@ -168,12 +188,60 @@ def test_a_data_set_gives_each_text_once(tmp_path):
     assert list(read_texts(files, None)) == ["Ann ran.", "Who?", "Did what?"]
 
 
-def test_a_folder_gives_its_text_files_but_not_the_output(tmp_path):
-    for name in ("a.txt", "deep/b.md", ".git/c.txt", "d.png", "vectors.txt"):
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("question,answer\nOpen when?,At nine.\nShut when?,At five.\n", ["At nine.", "At five."]),
+        ("question,A,B,answer\nWhich sings?,a lark,a cod,A\n", ["a lark", "a cod"]),
+    ],
+    ids=["faq", "quiz"],
+)
+def test_answers_and_options_are_read(tmp_path, content, texts):
+    (tmp_path / "set.csv").write_text(content)
+    assert set(read_texts([tmp_path / "set.csv"], None)) >= set(texts)
+
+
+@pytest.mark.parametrize("name", ["notes.txt", "notes.md", "README"])
+@pytest.mark.parametrize(
+    "top", ["Question\nWhy?\n", "Question,Answer\nWhy?,So.\n", "Question\tAnswer\nWhy?\tSo.\n"]
+)
+def test_prose_under_a_question_heading_is_read_whole(tmp_path, name, top):
+    text = top + "The valve, being worn, leaks.\nIt drips.\n"
+    (tmp_path / name).write_text(text)
+    assert list(read_texts([tmp_path / name], None)) == text.splitlines()
+
+
+SAVED_AS = {
+    "utf-16": lambda text: text.encode("utf-16"),
+    "windows-1252": lambda text: text.replace("\n", "\r\n").encode("cp1252"),
+    "gzip": lambda text: gzip.compress(text.encode("utf-8-sig")),
+}
+
+
+@pytest.mark.parametrize("save", SAVED_AS.values(), ids=SAVED_AS)
+def test_a_corpus_is_read_as_it_was_saved(tmp_path, monkeypatch, save):
+    monkeypatch.setattr("ansptr.formats.large_files._BLOCK_BYTES", 101)
+    lines = ["plain words"] * 30 + ["the café’s fee is £4"] * 30
+    (tmp_path / "a.txt").write_bytes(save("\n".join(lines)))
+    assert list(read_texts([tmp_path / "a.txt"], None)) == lines
+
+
+@pytest.mark.parametrize("line", ["春雨é" * 99, "one long line " * 99], ids=["chinese", "english"])
+def test_a_long_line_is_cut_between_tokens(tmp_path, monkeypatch, line):
+    monkeypatch.setattr("ansptr.formats.large_files._BLOCK_BYTES", 101)
+    (tmp_path / "a.txt").write_bytes(line.encode())
+    parts = list(read_texts([tmp_path / "a.txt"], None))
+    assert max(map(len, parts)) < 150
+    assert [token for part in parts for token in split(part)] == split(line)
+
+
+def test_a_folder_gives_its_text_files_but_not_our_vectors(tmp_path, royals):
+    for name in ("a.txt", "deep/b.md", ".git/c.txt", "d.png"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(name)
-    files = corpus_files([tmp_path, tmp_path / "a.txt"], tmp_path / "vectors.txt")
-    assert list(read_texts(files, None)) == ["a.txt", "deep/b.md"]
+    (tmp_path / "e.txt.gz").write_bytes(gzip.compress(b"e.txt.gz"))
+    files = corpus_files([tmp_path, tmp_path / "a.txt"])
+    assert sorted(read_texts(files, None)) == ["a.txt", "deep/b.md", "e.txt.gz"]
 
 
 @pytest.mark.parametrize(
@@ -183,7 +251,8 @@ def test_a_folder_gives_its_text_files_but_not_the_output(tmp_path):
         (b"a b c", (), "too small for a window of 5: it has 3 tokens"),
         (b"a b c " * 50, ("--min-count", 51), "lower --min-count"),
         (b"a\nb\n" * 100, (), "too few words side by side"),
-        (b"caf\xe9 " * 200, (), "not UTF-8"),
+        (bytes(range(256)), (), "corpus.txt: is not text"),
+        (gzip.compress(b"a b c " * 50, mtime=0)[:-9], (), "corpus.txt: is damaged or cut off"),
         (b"a b c " * 50, ("--format", "squad"), "corpus.txt"),
         (b"a b c " * 50, ("--model", "nplm", "--loss", "nce"), "--loss does not apply to nplm"),
         (b"a b c " * 50, ("--hidden", 9), "--hidden does not apply to skip-gram"),
@@ -203,11 +272,73 @@ def test_a_refusal_comes_back_from_the_tokenising_process(ansptr, corpus, monkey
     assert "lower --min-count" in ansptr("embed", corpus, "out.txt", "--min-count", 9999).error
 
 
-@pytest.mark.parametrize("content", ["My notes\n", "apples 3\npears 4\n", "Table 1.5 2.5\nand its caption\n"])
-def test_only_vectors_are_overwritten(ansptr, corpus, tmp_path, content):
-    (tmp_path / "mine.txt").write_text(content)
-    assert "is not a file of vectors" in ansptr("embed", corpus, "mine.txt").error
-    assert (tmp_path / "mine.txt").read_text() == content
+QUICK = ("--dimension", 4, "--epochs", 1, "--subsample", 0)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda ours: b"My notes\n",
+        lambda ours: b"the 0.41800 0.24968\nof 0.70853 0.57088\n",
+        lambda ours: b"the 0.418001234567891 0.249681234567891\n",
+        lambda ours: ours.replace(b"king", b"tsar"),
+    ],
+    ids=["notes", "glove", "long numbers", "ours, edited"],
+)
+def test_a_file_that_we_did_not_write_is_kept(ansptr, corpus, royals, change):
+    royals.write_bytes(content := change(royals.read_bytes()))
+    assert "add --overwrite" in ansptr("embed", corpus, royals).error
+    assert royals.read_bytes() == content
+
+
+def test_our_own_vectors_are_replaced_and_others_on_request(ansptr, corpus, tmp_path):
+    (tmp_path / "out.txt").write_text("My notes")
+    assert ansptr("embed", corpus, "out.txt", "--overwrite", *QUICK).json["words"] == 18
+    assert ansptr("embed", tmp_path, "out.txt", *QUICK).json["tokens"] == 4800
+    assert np.loadtxt(tmp_path / "out.txt", usecols=range(1, 5), encoding="utf-8").shape == (18, 4)
+
+
+@pytest.mark.parametrize("paths", [("royals.txt", "royals.txt"), (".", "corpus.txt"), ("link", "corpus.txt")])
+def test_an_input_is_never_replaced(ansptr, corpus, royals, tmp_path, paths):
+    (tmp_path / "link").symlink_to(corpus)
+    before = (tmp_path / paths[1]).read_bytes()
+    assert "would replace the input" in ansptr("embed", *paths, "--overwrite").error
+    assert (tmp_path / paths[1]).read_bytes() == before
+
+
+def test_a_second_run_to_one_output_is_refused_at_its_start(ansptr, corpus, tmp_path, monkeypatch):
+    def train(stream, settings):
+        second = python("-m", "ansptr", "embed", corpus, "out.txt", cwd=tmp_path, env=with_package())
+        assert second.error == second.err.strip()  # it has not even counted its tokens
+        assert "another process is writing" in second.error
+        return np.eye(len(stream.words)), {}
+
+    monkeypatch.setattr(embed_module, "_train", train)
+    assert ansptr("embed", corpus, "out.txt").code == 0
+    assert Space.read(tmp_path / "out.txt").directions.shape == (18, 18)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_sigterm_leaves_no_draft_or_worker(corpus, tmp_path):
+    corpus.write_bytes(corpus.read_bytes() * 2000)
+    (tmp_path / "scratch").mkdir()
+    command = [sys.executable, "-m", "ansptr", "embed", corpus, "out.txt"]
+    with subprocess.Popen(
+        command, cwd=tmp_path, env=with_package() | {"TMPDIR": str(tmp_path / "scratch")}
+    ) as run:
+        while not any(tmp_path.glob("scratch/*/ids")):
+            assert run.poll() is None
+            time.sleep(0.05)
+        lists = Path(f"/proc/{run.pid}/task").glob("*/children")
+        children = [Path("/proc", pid, "cmdline") for file in lists for pid in file.read_text().split()]
+        assert children
+        run.send_signal(signal.SIGTERM)
+        assert run.wait(60)
+    assert {path.name for path in tmp_path.rglob("*")} == {"corpus.txt", "scratch"}
+    deadline = time.monotonic() + 10
+    while any(child.exists() and child.read_bytes() for child in children):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def test_neighbours_pairs_and_the_mean_cosine(ansptr, royals):
@@ -216,6 +347,25 @@ def test_neighbours_pairs_and_the_mean_cosine(ansptr, royals):
     assert list(report["pairs"].items()) == [("king queen", 0.849), ("man king", 0.447)]
     report = ansptr("vectors", royals, "--limit", 3, "--pairs", "--commonest", 2).json
     assert report == {"words": 3, "dimension": 3, "mean_cosine": 0.149, "pairs": {"man woman": 0}}
+
+
+def test_a_huge_top_k_lists_everything_or_is_refused(ansptr, royals, tmp_path, monkeypatch):
+    monkeypatch.setattr("ansptr.embedding.space._COSINES_AT_ONCE", 10)
+    report = ansptr("vectors", royals, "king", "--pairs", "--top-k", 10**30).json
+    assert (len(report["neighbours"]["king"]), len(report["pairs"])) == (4, 10)
+    assert list(report["pairs"])[::9] == ["king queen", "queen $x^$"]
+    many = write_vectors(tmp_path / "many.txt", {f"w{i}": (i, 1) for i in range(1500)})
+    assert "lower --top-k" in ansptr("vectors", many, "--pairs", "--commonest", 1500, "--top-k", 10**30).error
+
+
+@pytest.mark.parametrize("save", SAVED_AS.values(), ids=SAVED_AS)
+def test_vectors_ratings_and_analogies_are_read_as_they_were_saved(ansptr, tmp_path, save):
+    files = {"v": "é 1 0\nà 0 1\n£ 1 1\n€ 1 3\n", "rated": "é à 1\né £ 2\n", "four": "é à £ €\n"}
+    for name, text in files.items():
+        (tmp_path / name).write_bytes(save(text))
+    report = ansptr("vectors", "v", "é", "--similarity", "rated", "--analogies", "four").json
+    assert list(report["neighbours"]["é"]) == ["£", "€", "à"]
+    assert (report["similarity"]["rated"]["spearman"], report["analogies"]["accuracy"]) == (1, 100)
 
 
 def test_scores(ansptr, royals, tmp_path):
@@ -247,7 +397,7 @@ def test_vectors_refuses_bad_input(ansptr, royals, tmp_path, options, message):
 
 def test_the_layout_keeps_clusters_together():
     groups = np.arange(60) % 3
-    places = lay_out(unit(np.eye(10)[groups] + np.random.default_rng(0).normal(0, 0.15, (60, 10))))
+    places = _lay_out(unit_length(np.eye(10)[groups] + np.random.default_rng(0).normal(0, 0.15, (60, 10))))
     nearest = np.linalg.norm(places[:, None] - places, axis=2).argsort(1)[:, 1:6]
     assert (groups[nearest] == groups[:, None]).all()
 
@@ -255,6 +405,16 @@ def test_the_layout_keeps_clusters_together():
 def test_labels_on_one_spot_are_moved_apart():
     places = _apart(np.zeros((4, 2), np.float32), np.tile([30.0, 10.0], (4, 1)))
     assert ((np.abs(places[:, None] - places) >= (30, 10)).any(2) == ~np.eye(4, dtype=bool)).all()
+
+
+def test_the_plot_replaces_only_our_own_picture(ansptr, tmp_path):
+    two = write_vectors(tmp_path / "two.png", {"a": (1,), "b": (1,)})
+    assert "would replace the input" in ansptr("vectors", two, "--plot", two, "--overwrite").error
+    imsave(tmp_path / "photo.png", np.eye(3))
+    assert "add --overwrite" in ansptr("vectors", two, "--plot", "photo.png").error
+    assert imread(tmp_path / "photo.png").shape[:2] == (3, 3)
+    assert ansptr("vectors", two, "--plot", "photo.png", "--overwrite").code == 0
+    assert ansptr("vectors", two, "--plot", "photo.png").code == 0
 
 
 def test_the_plot_draws_words_as_text_and_says_when_a_font_is_missing(ansptr, royals, tmp_path, monkeypatch):

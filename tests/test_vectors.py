@@ -1,3 +1,4 @@
+import gzip
 import logging
 import zipfile
 
@@ -31,6 +32,37 @@ def test_lookup_prefers_the_exact_spelling(tmp_path, content):
     assert found.tolist() == [[1, 2], [1, 2], [3, 4], [5, 6], [7, 8], [9, 10], [11, 12], [0, 0]]
 
 
+def test_words_may_hold_spaces_and_numbers(tmp_path):
+    words = ["the", "at name@domain.com", ". . .", "2 1/2", "web 2.0", "1\xa00.125", "\x85"]
+    found = imported(tmp_path, "".join(f"{word} {i}.0001 0.5000\n" for i, word in enumerate(words))).lookup(
+        words
+    )
+    assert found[:, 0].round().tolist() == list(range(len(words)))
+
+
+def word2vec_binary(table, line_end=b"\n"):
+    records = (f"é{i} ".encode() + row.astype("<f4").tobytes() + line_end for i, row in enumerate(table))
+    return b"%d %d\n" % table.shape + b"".join(records)
+
+
+def fasttext_text(table):
+    lines = (f"é{i} {' '.join(map(str, row.tolist()))} \n" for i, row in enumerate(table))
+    return b"%d %d\n" % table.shape + "".join(lines).encode()
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("write", [word2vec_binary, lambda table: word2vec_binary(table, b""), fasttext_text])
+def test_word2vecs_and_fasttexts_files_are_read(tmp_path, monkeypatch, write, pack):
+    monkeypatch.setattr("ansptr.formats.large_files._BLOCK_BYTES", 333)
+    table = np.random.default_rng(0).normal(size=(300, 5))
+    (tmp_path / "saved").write_bytes(pack(write(table)))
+    found = import_glove(tmp_path / "saved", tmp_path, None).lookup([f"é{i}" for i in range(300)])
+    np.testing.assert_allclose(found, table, atol=2e-3)
+    (tmp_path / "saved").write_bytes(pack(write(table))[:-30])
+    with pytest.raises(InputError, match=r"saved: .*cut off"):
+        import_glove(tmp_path / "saved", tmp_path, None)
+
+
 def test_a_large_table_is_read_whole(tmp_path):
     vectors = imported(tmp_path, "".join(f"w{i} {i % 1000} {i // 1000}\n" for i in range(120_000)))
     assert vectors.lookup(["w119999", "w7", "w60001"]).tolist() == [[999, 119], [7, 0], [1, 60]]
@@ -41,6 +73,11 @@ def test_a_large_table_is_read_whole(tmp_path):
     [
         (GLOVE + "pear 1", "line 8 is cut off"),
         (GLOVE + "pear nan 1", "line 8"),
+        (GLOVE + "pear 1 2 3\n", "line 8"),
+        ("a 0.1234 0.5678\nb 0.1234 0.5678 0.9012 0.3456\n", "line 2"),
+        ("a 0.1234 0.5678\nb 0.12c 0.9012 0.3456 0.7890\n", "line 2"),
+        ("a 0.1234 0.5678 0.9012\nb 0.1234 0.5678\n", "line 2"),
+        ("2 3\na 1 2\nb 3 4\n", "line 2"),
         ("", "not a GloVe file"),
         ('{"data": [1, 2]}', "not a GloVe file"),
     ],

@@ -1,13 +1,23 @@
 """Train word vectors on your own text, and write them in GloVe's text format."""
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import fields, replace
 from pathlib import Path
 
 from ansptr.cli.shell import add_format, number, print_json
-from ansptr.embedding.settings import DEFAULTS, LOSSES, Settings
-from ansptr.errors import InputError
-from ansptr.progress import log
+from ansptr.embedding.settings import DEFAULTS, LOSSES, settings_for
+
+_NUMBERS = (
+    ("dimension", number(int, 2, 4097), "numbers in a vector"),
+    ("window", number(int, 1, 65), "words on each side; for nplm, words before"),
+    ("min_count", number(int, 1), "rarer words get no vector"),
+    ("epochs", number(int, 1), "the most passes (default: more for a smaller corpus)"),
+    ("minutes", number(float, 0.001), "the longest time to train for"),
+    ("learning_rate", number(float, 1e-6, 10), "at the start"),
+    ("subsample", number(float, 0, 1), "thin out words above this share of the corpus; 0 keeps all"),
+    ("negatives", number(int, 1, 1001), "noise words for each true neighbour"),
+    ("hidden", number(int, 1, 4097), "units in the tanh layer"),
+    ("seed", number(int, 0, 2**31), "of the random numbers"),
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,40 +27,20 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("vectors", type=Path, metavar="VECTORS", help="the file to write")
     parser.add_argument("--model", choices=DEFAULTS, default="skip-gram", help="default: skip-gram")
     add_format(parser)
-    for name, kind, meaning in (
-        ("dimension", number(int, 2, 4097), "numbers in a vector"),
-        ("window", number(int, 1, 65), "words on each side; for nplm, words before"),
-        ("min_count", number(int, 1), "rarer words get no vector"),
-        ("epochs", number(int, 1), "the most passes (default: more for a smaller corpus)"),
-        ("minutes", number(float, 0.001), "the longest time to train for"),
-        ("learning_rate", number(float, 1e-6, 10), "at the start"),
-        ("subsample", number(float, 0, 1), "thin out words above this share of the corpus; 0 keeps all"),
-        ("negatives", number(int, 1, 1001), "noise words for each true neighbour"),
-        ("hidden", number(int, 1, 4097), "units in the tanh layer"),
-        ("seed", number(int, 0, 2**31), "of the random numbers"),
-    ):
+    for name, kind, meaning in _NUMBERS:
         option = "--" + name.replace("_", "-")
         parser.add_argument(option, type=kind, metavar="N", help=meaning + _defaults(name))
     parser.add_argument("--loss", choices=LOSSES, help="skip-gram's objective" + _defaults("loss"))
     parser.add_argument("--keep-case", action="store_true", help="do not put words in lower case")
+    parser.add_argument("--overwrite", action="store_true", help="replace a file that ansptr did not write")
 
 
 def run(arguments: Namespace) -> None:
     from ansptr.embedding.embed import embed
 
-    report = embed(arguments.corpus, arguments.vectors, _settings(arguments), arguments.format)
-    log.info("Wrote %s: %d words", arguments.vectors, report["words"])
-    print_json(report)
-
-
-def _settings(arguments: Namespace) -> Settings:
-    defaults = DEFAULTS[arguments.model]
-    given = {name: value for name, value in vars(arguments).items() if value is not None}
-    known = {field.name for field in fields(defaults)}
-    foreign = ({field.name for other in DEFAULTS.values() for field in fields(other)} - known) & given.keys()
-    if foreign:
-        raise InputError(f"--{min(foreign)} does not apply to {arguments.model}")
-    return replace(defaults, **{name: given[name] for name in known & given.keys()})
+    options = {name: getattr(arguments, name) for name, _, _ in _NUMBERS}
+    settings = settings_for(arguments.model, loss=arguments.loss, keep_case=arguments.keep_case, **options)
+    print_json(embed(arguments.corpus, arguments.vectors, settings, arguments.format, arguments.overwrite))
 
 
 def _defaults(name: str) -> str:

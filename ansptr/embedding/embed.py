@@ -2,43 +2,45 @@
 
 import tempfile
 from pathlib import Path
-from typing import IO, cast
+from typing import cast
 
 from joblib.externals.loky import ProcessPoolExecutor
 
 from ansptr.embedding.settings import NplmSettings, Settings, SkipGramSettings
-from ansptr.embedding.space import Space, unit
+from ansptr.embedding.space import Space
 from ansptr.embedding.stream import FIRST_WORD, Stream
-from ansptr.embedding.texts import corpus_files, read_texts
 from ansptr.errors import InputError
+from ansptr.formats.corpus import corpus_files, read_texts
+from ansptr.formats.glove import is_our_glove, write_glove
 from ansptr.progress import log
 from ansptr.runtimes.startup import start_tensorflow
 from ansptr.store.files import Array, Json
-from ansptr.store.outputs import new_file
+from ansptr.store.outputs import check_output, new_file
+from ansptr.vocabulary.vectors import unit_length
 
 _WORTH_A_PROCESS = 1_000_000  # bytes of corpus
 
 
-def embed(corpus: list[Path], output: Path, settings: Settings, file_format: str | None = None) -> Json:
+def embed(
+    corpus: list[Path],
+    output: Path,
+    settings: Settings,
+    file_format: str | None = None,
+    overwrite: bool = False,
+) -> Json:
     """Train and write the vectors. Returns counts, and the figures of the best epoch."""
-    _check_replaceable(output)
-    files = corpus_files(corpus, output)
+    if output.suffix.lower() in (".zip", ".gz", ".bin"):
+        raise InputError(f"{output}: vectors are written as text; give a name such as vectors.txt")
+    files = corpus_files(corpus)
+    check_output(output, is_our_glove, inputs=files, overwrite=overwrite)
+    # The output is opened first, so that a second run is refused before it trains.
     with new_file(output) as file, tempfile.TemporaryDirectory(prefix="ansptr-") as scratch:
         stream = _tokenize_while_starting(files, file_format, Path(scratch, "ids"), settings)
         log.info("%d tokens; %d words get a vector", stream.tokens, len(stream.words))
         vectors, figures = _train(stream, settings)
-        _write(stream.words, vectors, file)
-    return {"tokens": stream.tokens} | Space(stream.words, unit(vectors)).summary() | figures
-
-
-def _check_replaceable(output: Path) -> None:
-    if output.suffix.lower() == ".zip":
-        raise InputError(f"{output}: vectors are written as text; give a name such as vectors.txt")
-    if output.exists():
-        from ansptr.vocabulary.glove import is_glove
-
-        if not output.is_file() or (output.stat().st_size and not is_glove(output)):
-            raise InputError(f"{output}: exists and is not a file of vectors; name another output")
+        write_glove(stream.words, vectors, file)
+    log.info("Wrote %s: %d words", output, len(stream.words))
+    return {"tokens": stream.tokens} | Space(stream.words, unit_length(vectors)).summary() | figures
 
 
 def _tokenize_while_starting(
@@ -78,9 +80,3 @@ def _train(stream: Stream, settings: Settings) -> tuple[Array, Json]:
         unigram = training.learner.describe(training.untrained_loss)  # what nplm is before training
         figures = training.run() | {"unigram_perplexity": unigram["perplexity"]}
     return training.learner.vectors()[FIRST_WORD:], figures
-
-
-def _write(words: list[str], vectors: Array, file: IO[bytes]) -> None:
-    layout = "%s" + " %.5f" * vectors.shape[1] + "\n"
-    for word, vector in zip(words, vectors, strict=True):
-        file.write((layout % (word, *vector.tolist())).encode(errors="backslashreplace"))

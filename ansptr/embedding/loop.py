@@ -33,7 +33,7 @@ class Learner(Protocol):
     batch_spec: dict[str, tf.TensorSpec]
 
     def batches(self, ids: Array, random: np.random.Generator) -> Iterator[Batch]: ...
-    def train(self, batch: dict[str, Tensor], rate: Tensor) -> None: ...
+    def train(self, batch: dict[str, Tensor], left: Tensor) -> None: ...  # the share of the run to come
     def describe(self, loss: float) -> Json: ...
     def vectors(self) -> Array: ...
 
@@ -81,29 +81,32 @@ class Training:
         count = math.ceil(len(self._stretches) / _STRETCHES_PER_LOAD)
         train = partial(self._train_load, share=1 / (count * self.epochs))
         bar = progress_bar("Training", count * self.epochs)
+        self._done = 0.0  # the share of the run that the threads have taken up between them
         with ThreadPoolExecutor(self.learner.threads) as pool, bar as advance:
-            for epoch in range(1, self.epochs + 1):
-                loads = np.array_split(self._random.permutation(self._stretches), count)
-                before = range((epoch - 1) * count, epoch * count)
-                for _ in pool.map(train, loads, before, self._random.spawn(count)):
-                    advance(1)
-                if self._time_used() >= 1:
-                    log.info("The time limit ends epoch %d", epoch)
+            try:
+                for epoch in range(1, self.epochs + 1):
+                    loads = np.array_split(self._random.permutation(self._stretches), count)
+                    for _ in pool.map(train, loads, self._random.spawn(count)):
+                        advance(1)
                     yield epoch
-                    return
-                yield epoch
+                    if self._time_used() >= 1:
+                        log.info("The time limit ended epoch %d", epoch)
+                        return
+            finally:
+                self._done = 1  # so that an interrupt does not wait for the threads' whole loads
 
-    def _train_load(self, stretches: Array, before: int, random: np.random.Generator, share: float) -> None:
-        """`before` loads came earlier, and each is this `share` of the whole run."""
+    def _train_load(self, stretches: Array, random: np.random.Generator, share: float) -> None:
+        """A load is this `share` of the whole run."""
         if self._time_used() >= 1:
             return
         batches = list(self.learner.batches(self.stream.read(stretches), random))
-        for i, batch in enumerate(batches):
+        for batch in batches:
             # The rate falls to zero at the last epoch or the time limit, whichever is nearer.
-            done = max((before + i / len(batches)) * share, self._time_used())
-            if done >= 1:
+            left = 1 - max(self._done, self._time_used())
+            if left <= 0:
                 return
-            self._train(batch, np.float32(self.settings.learning_rate * (1 - done)))
+            self._done += share / len(batches)
+            self._train(batch, np.float32(left))
 
     def _time_used(self) -> float:
         return (time.monotonic() - self._began) / (60 * (self.settings.minutes or math.inf))

@@ -55,7 +55,7 @@ class NplmLearner:
     def __init__(self, counts: Array, settings: NplmSettings) -> None:
         """`counts` are those of the training part, so that the held-out part is unseen."""
         self.model = Nplm(np.log((counts + 1) / (counts + 1).sum()).astype(np.float32), settings)
-        self._window = settings.window
+        self._window, self._rate = settings.window, settings.learning_rate
         self._batch_size = int(np.clip(counts.sum() // _FEWEST_STEPS, 16, _LARGEST_BATCH))
         self._optimizer = keras.optimizers.AdamW(weight_decay=_WEIGHT_DECAY)
         self._optimizer.exclude_from_weight_decay([self.model.hidden_bias, self.model.output_bias])
@@ -76,11 +76,11 @@ class NplmLearner:
             in_line = np.logical_and.accumulate(backwards != BREAK, axis=1)
             yield {"previous": np.where(in_line, backwards, BREAK)[:, ::-1], "next": chosen[:, -1]}
 
-    def train(self, batch: dict[str, Tensor], rate: Tensor) -> None:
+    def train(self, batch: dict[str, Tensor], left: Tensor) -> None:
         with tf.GradientTape() as tape:
             loss = self.model.call(batch)[0] / self._batch_size
         gradients = tape.gradient(loss, self.model.trainable_variables)
-        self._update([tf.convert_to_tensor(gradient) for gradient in gradients], rate)
+        self._update([tf.convert_to_tensor(gradient) for gradient in gradients], self._rate * left)
 
     def describe(self, loss: float) -> Json:
         return {"perplexity": round(math.exp(min(loss, 700)), 1)}

@@ -1,6 +1,5 @@
 """Draw words in a plane, each in a font that has its letters."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from unicodedata import east_asian_width
 
@@ -8,15 +7,16 @@ import numpy as np
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
+from sklearn.manifold import TSNE
 
 from ansptr.embedding.space import Space
-from ansptr.embedding.tsne import lay_out
 from ansptr.errors import InputError
 from ansptr.progress import log, some_of
 from ansptr.store.files import Array
-from ansptr.store.outputs import new_file
+from ansptr.store.outputs import PNG_MARK, new_file
 
 _MOST_WORDS = 2000
+_PERPLEXITY = 15
 _LABEL = 24  # characters
 _FONT_SIZE = 10
 _INKED_SHARE = 0.12
@@ -38,7 +38,7 @@ def draw_words(space: Space, path: Path, font: Path | None = None) -> None:
         log.warning("Some words are left out, as %s", problem)
 
     boxes = np.array([(_width(label), 1.1) for label in labels], np.float32) * _FONT_SIZE
-    places = lay_out(space.directions)
+    places = _lay_out(space.directions)
     side = max(400, np.sqrt(boxes.prod(1).sum() / _INKED_SHARE))  # points
     places = _apart(places / (np.ptp(places, axis=0) + 1e-9) * np.float32(side), boxes)
     low, high = (places - boxes).min(0), (places + boxes).max(0)
@@ -52,7 +52,14 @@ def draw_words(space: Space, path: Path, font: Path | None = None) -> None:
                 x, y, label, font=fonts[label], size=_FONT_SIZE, ha="center", va="center", parse_math=False
             )
     with new_file(path) as file:
-        figure.savefig(file, format="png", dpi=110)
+        figure.savefig(file, format="png", dpi=110, metadata=PNG_MARK)
+    log.info("Wrote %s", path)
+
+
+def _lay_out(directions: Array) -> Array:
+    """(word, 2) places, where similar words are close."""
+    tsne = TSNE(perplexity=min(_PERPLEXITY, len(directions) / 3), init="random", random_state=0)
+    return np.asarray(tsne.fit_transform(directions))
 
 
 def _width(label: str) -> float:
@@ -75,24 +82,16 @@ def _apart(places: Array, boxes: Array) -> Array:
 
 def _fonts_for(labels: list[str], chosen: Path | None) -> dict[str, Path]:
     """The first font that has all of a label's letters, for those labels that have one."""
-    fonts: dict[str, Path] = {}
-    for path, letters in _fonts(chosen):
-        fonts = {label: path for label in labels if letters.issuperset(map(ord, label))} | fonts
-        if fonts.keys() >= set(labels):
-            break
-    return fonts
-
-
-def _fonts(chosen: Path | None) -> Iterator[tuple[Path, set[int]]]:
-    if chosen:
-        if not (letters := _letters(chosen)):
-            raise InputError(f"{chosen}: not a TrueType or OpenType font")
-        yield chosen, letters
+    if chosen and not _letters(chosen):
+        raise InputError(f"{chosen}: not a TrueType or OpenType font")
     # Looked for anew, as Matplotlib's own list misses a font installed since its first run.
     installed = sorted(font_manager.findSystemFonts(), key=lambda name: ("regular" not in name.lower(), name))
-    for path in map(Path, [font_manager.findfont("DejaVu Sans"), *installed]):
-        if "lastresort" not in path.name.lower():  # it has a box for every letter
-            yield path, _letters(path)
+    fonts: dict[str, Path] = {}
+    for path in map(Path, filter(None, [chosen, font_manager.findfont("DejaVu Sans"), *installed])):
+        if len(fonts) < len(set(labels)) and "lastresort" not in path.name.lower():  # it has only boxes
+            letters = _letters(path)
+            fonts = {label: path for label in labels if letters.issuperset(map(ord, label))} | fonts
+    return fonts
 
 
 def _letters(path: Path) -> set[int]:

@@ -1,8 +1,13 @@
-"""How vectors are trained unless told otherwise."""
+"""How vectors are trained and looked into, unless told otherwise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from ansptr.errors import InputError
 
 LOSSES = ("nce", "negative-sampling")
+TOP_K = 10
+COMMONEST = 500
 
 
 @dataclass(frozen=True)
@@ -32,3 +37,11 @@ class NplmSettings(Settings):
 
 
 DEFAULTS = {"skip-gram": SkipGramSettings(), "nplm": NplmSettings()}
+
+
+def settings_for(model: str, **options: Any) -> Settings:
+    """An option that is None keeps the model's default."""
+    given = {name: value for name, value in options.items() if value is not None}
+    if foreign := given.keys() - {field.name for field in fields(DEFAULTS[model])}:
+        raise InputError(f"--{min(foreign)} does not apply to {model}")
+    return replace(DEFAULTS[model], **given)

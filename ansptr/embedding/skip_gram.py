@@ -25,6 +25,7 @@ _STEPS_PER_CALL = 8  # a call into TensorFlow costs a sixth of a step, and holds
 _NOISE_POWER = 0.75
 _FIRST_SQUARES = 20.0  # until its squares reach this, a word takes the even steps of plain SGD
 _MOST_THREADS = 8
+_TOKENS_PER_THREAD = 130_000  # each thread more makes common words' steps smaller, which a small corpus feels
 _BURST = 6  # times that even a rare word may be in one batch
 _STEADY_PULL = 36.0  # the most that step sizes may add up to, over the pairs that move one row at once
 
@@ -103,7 +104,8 @@ class SkipGramLearner:
 
     def __init__(self, counts: Array, settings: SkipGramSettings) -> None:
         self.model = SkipGram(counts, settings)
-        self.threads = min(cores(), _MOST_THREADS)
+        self.threads = min(cores(), _MOST_THREADS, 1 + int(counts.sum()) // _TOKENS_PER_THREAD)
+        self._rate = settings.learning_rate
         self._kept = chances_kept(counts, settings.subsample)
         self._block = max(_BLOCK, 4 * settings.window)
         seen = counts * self._kept
@@ -127,11 +129,11 @@ class SkipGramLearner:
             blocks = order[first : first + size]
             yield {"ids": ids[blocks], "lines": lines[blocks]}
 
-    def train(self, batch: dict[str, Tensor], rate: Tensor) -> None:
+    def train(self, batch: dict[str, Tensor], left: Tensor) -> None:
         steps = {name: tf.reshape(x, (-1, self._blocks, self._block)) for name, x in batch.items()}
 
         def take_step(i: Tensor) -> list[Tensor]:
-            self._step({name: x[i] for name, x in steps.items()}, rate)
+            self._step({name: x[i] for name, x in steps.items()}, left)
             return [i + 1]
 
         count = tf.shape(steps["ids"])[0]
@@ -145,15 +147,15 @@ class SkipGramLearner:
         # Negative sampling keeps its -log k in a direction that all words share, which swamps their cosines.
         return table if self.model.is_nce else table - table[FIRST_WORD:].mean(0)
 
-    def _step(self, batch: dict[str, Tensor], rate: Tensor) -> None:
+    def _step(self, batch: dict[str, Tensor], left: Tensor) -> None:
         # Outside XLA, which would let only one thread have the tables at a time.
         variables = [self.model.word_table.value, self.model.context_table.value, *self._squares]
         found = [tf.gather(variable, batch["ids"]) for variable in variables]
-        for variable, change in zip(variables, self._changes(found[:2], found[2:], batch, rate), strict=True):
+        for variable, change in zip(variables, self._changes(found[:2], found[2:], batch, left), strict=True):
             tf.raw_ops.ResourceScatterAdd(resource=variable.handle, indices=batch["ids"], updates=change)
 
     def _row_changes(
-        self, rows: list[Tensor], squares: list[Tensor], batch: dict[str, Tensor], rate: Tensor
+        self, rows: list[Tensor], squares: list[Tensor], batch: dict[str, Tensor], left: Tensor
     ) -> list[Tensor]:
         """What to add to both tables' rows, then to their sums of squares."""
         with tf.GradientTape() as tape:
@@ -161,6 +163,15 @@ class SkipGramLearner:
             loss, _ = self.model.loss_of(rows[0], rows[1], batch)
         gradients = tape.gradient(loss, rows)
         added = [ops.mean(gradient * gradient, 2) for gradient in gradients]
-        largest = ops.take(self._largest_sizes, batch["ids"])
-        sizes = [ops.minimum(rate * ops.rsqrt(a + b), largest) for a, b in zip(squares, added, strict=True)]
-        return [g * -size[:, :, None] for g, size in zip(gradients, sizes, strict=True)] + added
+        changes = []
+        for gradient, before, new, others in zip(gradients, squares, added, rows[::-1], strict=True):
+            largest = ops.take(self._largest_sizes, batch["ids"]) / ops.maximum(_curvature(others), 1.0)
+            size = left * ops.minimum(self._rate * ops.rsqrt(before + new), largest)
+            changes.append(gradient * -size[:, :, None])
+        return changes + added
+
+
+def _curvature(rows: Tensor) -> Tensor:
+    """The typical product of two blocks' rows. Where they are long and aligned, a step overshoots sooner."""
+    products = ops.triu(ops.einsum("ad,bd->ab", rows[:, 0], rows[:, 0]), 1)
+    return ops.sqrt(2 * ops.mean(products * products))

@@ -1,5 +1,6 @@
 """Words as directions: neighbours and similar pairs, by cosine."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,10 +10,13 @@ from typing import Self
 import numpy as np
 
 from ansptr.errors import InputError
+from ansptr.formats.word_vectors import read_vectors
 from ansptr.store.files import Array, Json
+from ansptr.vocabulary.vectors import unit_length
 
 _COLLAPSE_WORDS = 200
 _COSINES_AT_ONCE = 1 << 23
+_MOST_PAIRS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -24,13 +28,11 @@ class Space:
 
     @classmethod
     def read(cls, path: Path, dimension: int | None = None, limit: int | None = None) -> Self:
-        from ansptr.vocabulary.glove import read_glove  # late, as training has no other need of NLTK
-
         words: list[str] = []
         blocks = []
-        for block_words, vectors in read_glove(path, dimension):
+        for block_words, vectors in read_vectors(path, dimension):
             words += block_words
-            blocks.append(unit(vectors))
+            blocks.append(unit_length(vectors))
             if limit and len(words) >= limit:
                 break
         if len(words) < 2:
@@ -59,14 +61,21 @@ class Space:
 
     def closest_pairs(self, count: int) -> dict[str, float]:
         """Keyed by the two words with a space between."""
-        best: list[tuple[float, str]] = []
+        count = min(count, math.comb(len(self.words), 2))
+        if count > _MOST_PAIRS:
+            raise InputError(f"up to {_MOST_PAIRS:,} pairs can be listed; lower --top-k")
+        best, places = np.empty(0), np.empty(0, int)
         for rows, cosines in self.cosines_with(self.directions):
             cosines[rows[:, None] >= np.arange(len(self.words))] = -np.inf  # each pair once
-            for place in _largest(cosines.ravel(), count):
-                row, column = divmod(place, len(self.words))
-                best.append((cosines[row, column], f"{self.words[rows[row]]} {self.words[column]}"))
-            best = sorted(best, reverse=True)[:count]
-        return {pair: _rounded(cosine) for cosine, pair in best if cosine > -np.inf}
+            new = _largest(cosines.ravel(), count)
+            best, places = (
+                np.append(best, cosines.flat[new]),
+                np.append(places, rows[0] * len(self.words) + new),
+            )
+            kept = _largest(best, count)
+            best, places = best[kept], places[kept]
+        pairs = zip(*np.divmod(places, len(self.words)), best, strict=True)
+        return {f"{self.words[i]} {self.words[j]}": _rounded(cosine) for i, j, cosine in pairs}
 
     def cosines_with(self, queries: Array) -> Iterator[tuple[Array, Array]]:
         """Rows of `queries` and their (query, word) products, as many at a time as fit in memory."""
@@ -80,14 +89,9 @@ class Space:
         return {word: row for row, word in reversed(list(enumerate(self.words)))}  # the first of repeats
 
 
-def unit(vectors: Array) -> Array:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)
-
-
-def _largest(values: Array, count: int) -> list[int]:
+def _largest(values: Array, count: int) -> Array:
     places = np.argpartition(-values, min(count, len(values)) - 1)[:count]
-    return sorted(places.tolist(), key=lambda place: -values[place])
+    return places[np.argsort(-values[places])]
 
 
 def _rounded(cosine: float) -> float:

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from ansptr.store.files import Array, map_array
-from ansptr.text.words import plain
 
 if TYPE_CHECKING:
     from tokenizers import Encoding, Tokenizer
@@ -50,6 +49,8 @@ class Vectors:
         return vectors
 
     def _word_rows(self, words: Sequence[str]) -> Array:
+        from ansptr.text.words import plain  # late, as NLTK is slow to import
+
         hashes, table_rows = map_array(self.folder / WORD_HASHES), map_array(self.folder / WORD_ROWS)
         rows = np.full(len(words), -1)
         for respell in (str, str.lower, plain):
