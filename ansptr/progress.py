@@ -11,33 +11,35 @@ _CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u
 
 
 @contextmanager
-def progress_bar(title: str, total: int) -> Iterator[Callable[[int], object]]:
+def progress_bar(title: str, total: int, done: int = 0) -> Iterator[Callable[[int], object]]:
     """Yield a function that advances the bar. Silent unless the `ansptr` logger shows INFO."""
-    if not total or not log.isEnabledFor(logging.INFO):
+    if total <= done or not log.isEnabledFor(logging.INFO):
         yield lambda _: None
     elif sys.stderr.isatty():
         from tqdm.contrib.logging import tqdm_logging_redirect
 
         layout = "{l_bar}{bar}| {elapsed} gone, {remaining} left"
         with tqdm_logging_redirect(
-            desc=title, total=total, leave=False, bar_format=layout, loggers=[log]
+            desc=title, total=total, initial=done, leave=False, bar_format=layout, loggers=[log]
         ) as bar:
             yield bar.update
     else:
         from pyprind import ProgBar
 
-        yield ProgBar(total, stream=_LogLines(title), width=20).update
+        lines = _LogLines(lambda: f"{title}: {(done + sparse.cnt) / total:.0%} done")
+        sparse = ProgBar(total - done, stream=lines, width=20)
+        yield sparse.update
 
 
 class _LogLines:
     """A stream that turns each redraw of a bar into a line, as a log has no cursor to move."""
 
-    def __init__(self, title: str) -> None:
-        self.title = title
+    def __init__(self, describe: Callable[[], str]) -> None:
+        self.describe = describe
 
     def write(self, text: str) -> None:
-        if text.startswith("\r"):
-            log.info("%s %s", self.title, text.strip())
+        if text.startswith("\r") and (left := text.partition("ETA: ")[2].strip()):
+            log.info("%s, %s left", self.describe(), left)
 
     def flush(self) -> None:
         pass

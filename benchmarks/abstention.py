@@ -28,9 +28,9 @@ def main() -> None:
 
         texts = TorchReader(arguments.model).answer_batch(pairs, abstain=True)
     else:
-        from ansptr.cli.predict import load_reader
+        from ansptr import Reader
 
-        found = load_reader(arguments.model).answer_batch(pairs, abstain=True)
+        found = Reader.load(arguments.model).answer_batch(pairs, abstain=True)
         texts = [answers[0].text if answers else "" for answers in found]
     predictions = {example.id: text for example, text in zip(examples, texts, strict=True)}
     print(json.dumps(score(Dataset(examples, abstains=True), predictions), indent=2))

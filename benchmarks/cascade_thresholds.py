@@ -12,12 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ansptr.cli.predict import load_reader
+from ansptr import Reader
 from ansptr.span.cascade import Cascade, Thresholds, sentence_starts, tokens_to_read, top_probability
 from ansptr.span.logits import Pairs
-from ansptr.span.reader import Reader
 from ansptr.span.scores import score_answer
-from ansptr.span.tensors import Tensors
+from ansptr.span.tensors import SpanTensors
 from ansptr.text.tokens import tokenize
 
 WORTHS = (0, 0.00003, 0.0001, 0.0002, 0.0003, 0.0005, 0.001, 0.003)
@@ -30,14 +29,14 @@ def main() -> None:
     parser.add_argument("model", type=Path)
     parser.add_argument("--sample", type=int, default=400, help="questions for the transformer to read")
     arguments = parser.parse_args()
-    examples = Tensors.load(arguments.tensors).valid
+    examples = SpanTensors.load(arguments.tensors).valid
     random.Random(0).shuffle(examples)
-    starter = load_reader("starter")
+    starter = Reader.load("starter")
     texts = [text for example in examples for text in (example.question, example.context)]
     tokens = tokenize(texts)
     asked = Pairs(texts, tokens, [(i, i + 1) for i in range(0, len(texts), 2)])
-    logits = starter.pointer.logits(asked, abstain=False)
-    sureness = np.array([top_probability(each, starter.pointer.decoding) for each in logits])
+    logits = starter.source.logits(asked, abstain=False)
+    sureness = np.array([top_probability(each, starter.source.decoding) for each in logits])
 
     print("worth, answers left unread, and tokens a question with each `sure`:", *SURES)
     for worth in WORTHS:
@@ -62,7 +61,7 @@ def main() -> None:
         pairs = zip(found, examples, strict=False)
         return np.array([100 * score_answer(a[0].text, e, False)[1] for a, e in pairs])
 
-    never_sure = Cascade(starter.pointer, load_reader(arguments.model).pointer, Thresholds(sure=1.1))
+    never_sure = Cascade(starter.source, Reader.load(arguments.model).source, Thresholds(sure=1.1))
     fast, slow = f1_of(starter, len(examples)), f1_of(Reader(never_sure), arguments.sample)
     print("sure, share answered by the starter, its F1 there, and the cascade's F1 on the sample")
     for sure in SURES:

@@ -19,6 +19,7 @@ from choice_sets import NAMES, files_of
 from ansptr.cli import run, shell
 from ansptr.progress import log
 from ansptr.store.folders import open_folder
+from ansptr.store.manifests import ModelManifest
 
 
 def main() -> None:
@@ -39,8 +40,8 @@ def main() -> None:
             began, began_working = time.perf_counter(), time.process_time()
             shell.run_command(run, words)
             log.handlers.clear()
-            manifest = open_folder(Path(scratch, "model"), "model")
-        result = {"set": name, "model": model, "seed": int(seed), "validation": manifest["validation"]}
+            manifest = open_folder(Path(scratch, "model"), ModelManifest)
+        result = {"set": name, "model": model, "seed": int(seed), "validation": manifest.validation}
         result |= {"test": None if arguments.no_test else json.loads(printed.getvalue())}
         times = {"seconds": time.perf_counter() - began, "core seconds": time.process_time() - began_working}
         print(json.dumps(result | {key: round(value) for key, value in times.items()}), flush=True)

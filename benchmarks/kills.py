@@ -20,7 +20,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ansptr.cli.predict import load_reader
+from ansptr import Reader
 from ansptr.formats.read import read_dataset
 
 MOMENTS = ("checkpoint", "export", "training", "full disk", "training")
@@ -74,7 +74,7 @@ def finish(run: "subprocess.Popen[str]", model: Path, pairs: list[tuple[str, str
     errors = run.communicate()[1]
     if run.returncode or list(model.parent.glob(".*.draft")):
         raise SystemExit(f"the run failed, or left a draft:\n{errors}")
-    return load_reader(model).answer_batch(pairs, top_k=3)
+    return Reader.load(model).answer_batch(pairs, top_k=3)
 
 
 def main() -> None:

@@ -14,12 +14,15 @@ from pathlib import Path
 import numpy as np
 
 from ansptr.runtimes.startup import start_tensorflow
+from ansptr.span.tensors import SpanTensors
+from ansptr.span.training import SpanTrainer
+from ansptr.stages.configure import plan_run
 from ansptr.store.folders import MANIFEST, copy_folder, new_folder, open_folder
-from ansptr.training.plan import load_tensors, plan_run
+from ansptr.store.manifests import TensorsManifest
 
 
 def repeat(source: Path, target: Path, times: int) -> None:
-    with new_folder(target, "tensors", open_folder(source, "tensors")) as folder:
+    with new_folder(target, open_folder(source, TensorsManifest)) as folder:
         copy_folder(source, folder)
         (folder / MANIFEST).unlink()
         for file in folder.glob("buckets/*/*.npy"):
@@ -33,24 +36,22 @@ def main() -> None:
     parser.add_argument("--model", default="match-lstm")
     arguments = parser.parse_args()
     start_tensorflow()
-    from ansptr.models.catalog import build_model
     from ansptr.training.export import serving_function
+    from ansptr.training.graph import build_graph
     from ansptr.training.loop import Loop
     from ansptr.training.strategy import Strategy
-    from ansptr.training.tasks import task_for
 
     with tempfile.TemporaryDirectory() as scratch:
         repeat(arguments.tensors, large := Path(scratch, "tensors"), arguments.times)
-        plan = plan_run(load_tensors(large), Path(scratch, "model"), arguments.model, None, {})
-        task, model = task_for(plan), build_model(plan.architecture)
+        plan = plan_run(tensors := SpanTensors.load(large), Path(scratch, "model"), arguments.model, None, {})
+        task, model = SpanTrainer(tensors, plan), build_graph(plan.model)
         read = serving_function(model)
-        read.get_concrete_function()
         loop = Loop(model, task.batches, Strategy(), plan.checkpoint, lambda: task.validate(read), "f1")
         draws = task.batches.epoch(0)
         fullest = {draw.bucket: draw for draw in sorted(draws, key=lambda draw: len(draw.rows))}
-        for excerpts in (True, False):
+        for progress in (0, 1):
             for bucket in dict.fromkeys(draw.bucket for draw in draws):
-                loop.take_step(fullest[bucket], excerpts, 1e-4)
+                loop.take_step(fullest[bucket], progress, 1e-4)
         loop.validate()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     print(f"{sum(len(draw.rows) for draw in draws):,} examples an epoch; peak {peak:.2f} GiB")

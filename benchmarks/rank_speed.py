@@ -9,7 +9,6 @@ import json
 import time
 from argparse import ArgumentParser
 from collections.abc import Callable
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -25,10 +24,12 @@ Rank = Callable[[list[Example]], dict[str, list[int]]]
 
 
 def load_ours(model: str) -> Rank:
-    from ansptr.cli.predict import load_ranker
-    from ansptr.stages.predict import predict_rankings
+    from ansptr import Ranker
 
-    return partial(predict_rankings, load_ranker(model))
+    ranker = Ranker.load(model)
+    return lambda examples: {
+        e.id: r.positions.tolist() for e, r in zip(examples, ranker.stream(examples), strict=True)
+    }
 
 
 def load_peer(checkpoint: str) -> Rank:
@@ -65,7 +66,8 @@ def main() -> None:
         began = time.perf_counter()
         rankings = rank(dataset.examples)
         rate = sum(len(example.candidates) for example in dataset.examples) / (time.perf_counter() - began)
-        print(json.dumps(score_rankings(scorable(dataset), rankings) | {"candidates/s": rate}))
+        scored = scorable(dataset)
+        print(json.dumps(score_rankings(scored, (rankings[e.id] for e in scored)) | {"candidates/s": rate}))
         return
     for name in (arguments.peer, arguments.model):
         run = measure(

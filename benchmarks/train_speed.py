@@ -13,32 +13,40 @@ from measure import measure
 
 from ansptr.runtimes.startup import start_tensorflow
 from ansptr.span.batches import SpanBatches
-from ansptr.span.tensors import Tensors
+from ansptr.span.models.base import SpanModel, SpanRecipe
+from ansptr.span.tensors import SpanTensors
+from ansptr.stages.configure import plan_run
 from ansptr.training.batches import Draw
-from ansptr.training.plan import Plan, plan_run
+from ansptr.training.plan import Plan
 from ansptr.vocabulary.features import pad
 
 
-def time_ansptr(plan: Plan, batches: SpanBatches, draws: list[Draw]) -> dict[str, float]:
+def time_ansptr(
+    plan: Plan[SpanModel, SpanRecipe], batches: SpanBatches, draws: list[Draw]
+) -> dict[str, float]:
     start_tensorflow()
-    from ansptr.models.catalog import build_model
+    from ansptr.training.graph import build_graph
     from ansptr.training.step import Stepper, worth_compiling
     from ansptr.training.strategy import Strategy
 
-    stepper = Stepper(build_model(plan.architecture), plan.recipe, Strategy(), compile_update=True)
+    stepper = Stepper(build_graph(plan.model), plan.recipe, Strategy(), compile_update=True)
 
     def seconds_for(some: list[Draw]) -> float:
         began = time.perf_counter()
         for step, draw in enumerate(some):
-            compiled = worth_compiling(batches.alike_per_epoch(draw, False) * (plan.recipe.epochs or 1))
-            stepper(batches.build(draw, step, stepper.split, False, compiled), 0.002, compiled)
+            compiled = worth_compiling(
+                batches.recurrence(draw, 1)[0] * batches.per_epoch * (plan.recipe.epochs or 1)
+            )
+            stepper(batches.build(draw, step, stepper.split, 1, compiled), 0.002, compiled)
         return time.perf_counter() - began
 
     warm_up = seconds_for(list({draw.bucket: draw for draw in draws}.values()))
     return {"warm_up": warm_up, "seconds": seconds_for(draws)}
 
 
-def time_pytorch(plan: Plan, batches: SpanBatches, draws: list[Draw]) -> dict[str, float]:
+def time_pytorch(
+    plan: Plan[SpanModel, SpanRecipe], batches: SpanBatches, draws: list[Draw]
+) -> dict[str, float]:
     import torch
     from torch_match_lstm import MatchLstm
 
@@ -51,7 +59,7 @@ def time_pytorch(plan: Plan, batches: SpanBatches, draws: list[Draw]) -> dict[st
         )
     ]
     rows.sort(key=lambda row: len(row[0]))
-    architecture, size = plan.architecture, plan.recipe.batch_size
+    architecture, size = plan.model, plan.recipe.batch_size
     model = MatchLstm(architecture.vector_dimension, architecture.hidden, architecture.dropout)
     optimizer = torch.optim.Adamax(model.parameters(), 0.002)
 
@@ -77,7 +85,7 @@ def main() -> None:
     parser.add_argument("--only", choices=sides, help="time one side, in this process")
     arguments = parser.parse_args()
     if arguments.only:
-        plan = plan_run(tensors := Tensors.load(arguments.tensors), Path(), "match-lstm-paper", None, {})
+        plan = plan_run(tensors := SpanTensors.load(arguments.tensors), Path(), "match-lstm-paper", None, {})
         batches = SpanBatches(tensors, plan.recipe, has_null=False)
         draws = batches.epoch(0)[: arguments.batches]
         timed = sides[arguments.only](plan, batches, draws)

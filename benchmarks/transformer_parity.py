@@ -16,23 +16,22 @@ from measure import measure
 from torch_reader import TorchReader
 
 from ansptr.formats.read import read_dataset
-from ansptr.runtimes.network import restore
+from ansptr.runtimes.saved_model import restore
 from ansptr.runtimes.startup import start_tensorflow
+from ansptr.text.tokens import tokenize
 from ansptr.vocabulary.features import pad
-from ansptr.vocabulary.word_pieces import PieceVocabulary
-from ansptr.vocabulary.words import load_vocabulary
+from ansptr.vocabulary.stored import load_vocabulary
 
 TOLERANCE = 1e-3
 
 
 def largest_gap(checkpoint: str, model: Path, questions: list[str], contexts: list[str]) -> float:
-    lexicon = load_vocabulary(model)
-    assert isinstance(lexicon, PieceVocabulary)
+    vocabulary = load_vocabulary(model)
     passage, question = (
         pad([pieces.ids_of(i) for i in range(len(questions))])
-        for pieces in map(lexicon.split, (contexts, questions))
+        for pieces in (vocabulary.encode(texts, tokenize(texts)) for texts in (contexts, questions))
     )
-    ours = restore(model)(lexicon.featurize(passage, question))
+    ours = restore(model, onednn=True)(vocabulary.featurizer([])(passage, question))
     peer = TorchReader(checkpoint)
     gaps = []
     for i, pair in enumerate(zip(questions, contexts, strict=True)):

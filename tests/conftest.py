@@ -16,12 +16,11 @@ from ansptr import Reader
 from ansptr.cli.main import main
 from ansptr.formats.read import read_dataset
 from ansptr.progress import log
-from ansptr.span.pretrained import Pretrained
+from ansptr.stages.import_checkpoint import import_checkpoint
 from ansptr.stages.midprocess import midprocess
 from ansptr.stages.preprocess import preprocess
 from ansptr.store.builtin import SAMPLE_TEST, SAMPLE_TRAIN
 from ansptr.text.tokens import tokenize
-from ansptr.training.convert import convert
 
 ROOT = Path(__file__).parents[1]
 
@@ -81,7 +80,7 @@ ONLY_REQUIREMENTS = """
 import runpy, sys
 sys.argv.pop(0)
 required = open(sys.argv[0].replace("predict.py", "requirements.txt")).read()
-others = "keras filelock platformdirs pooch bm25s jinja2 matplotlib safetensors tokenizers bs4 pypdf"
+others = "keras sklearn platformdirs pooch bm25s jinja2 matplotlib safetensors tokenizers pypdfium2"
 for name in others.split():
     if name not in required:
         sys.modules[name] = None
@@ -121,7 +120,7 @@ def glove(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tensors(tmp_path_factory, glove):
     folder = tmp_path_factory.mktemp("stages")
-    preprocess([SAMPLE_TRAIN], folder / "tokens")
+    preprocess(SAMPLE_TRAIN, folder / "tokens")
     midprocess(folder / "tokens", folder / "tensors", vectors=str(glove))
     return folder / "tensors"
 
@@ -130,7 +129,7 @@ def tensors(tmp_path_factory, glove):
 def transformer(tmp_path_factory):
     """The folder of a tiny RoBERTa with random weights."""
     folder = tmp_path_factory.mktemp("transformer")
-    convert(Pretrained.open(str(write_checkpoint(folder / "checkpoint", "roberta"))), folder / "model", False)
+    import_checkpoint(write_checkpoint(folder / "checkpoint", "roberta"), folder / "model")
     return folder / "model"
 
 

@@ -208,12 +208,12 @@ def test_scores():
         example("5", "a"),
     ]
     assert [e.id for e in scorable(Dataset(examples, scores_all_right=False))] == ["1", "2", "5"]
-    found = score_rankings(scorable(Dataset(examples)), {"1": [0, 1, 2, 3], "2": [0, 1, 2, 3], "4": [1, 0]})
+    found = score_rankings(scorable(Dataset(examples)), [[0, 1, 2, 3], [0, 1, 2, 3], [1, 0], []])
     assert found == pytest.approx(
         {"accuracy": 50, "map": (0.5 + 0.5 + 1 + 0) / 4, "mrr": (0.5 + 1 + 1 + 0) / 4}
     )
     with pytest.raises(InputError, match="id 1: expected distinct positions"):
-        score_rankings(examples[:1], {"1": [1, 1]})
+        score_rankings(examples[:1], [[1, 1]])
 
 
 def test_mctest_without_its_answers_is_predicted_but_not_trained_on(ansptr, tmp_path):

@@ -9,11 +9,11 @@ import pytest
 from test_layers import lstm_reference, sigmoid, softmax, values
 
 from ansptr.choice.corpus import Choices
+from ansptr.choice.models import MODELS
+from ansptr.choice.models.story_hops import HOPS
 from ansptr.choice.views import VIEWS, Item
 from ansptr.formats.example import Example
-from ansptr.models.architecture import ARCHITECTURES
-from ansptr.models.catalog import build_model
-from ansptr.models.story_hops import HOPS
+from ansptr.training.graph import build_graph
 from ansptr.vocabulary.vectors import Vectors
 from ansptr.vocabulary.words import WordVocabulary
 
@@ -44,16 +44,14 @@ def words(*texts):
 
 def built(name, **changes):
     keras.utils.set_random_seed(0)
-    model = build_model(
-        replace(ARCHITECTURES[name], hidden=4, vector_dimension=WIDTH, learned_words=0, **changes)
-    )
+    model = build_graph(MODELS[name](hidden=4, vector_dimension=WIDTH, learned_words=0, **changes))
     chance = np.random.default_rng(1)
     model.set_weights([weight + chance.normal(0, 0.3, weight.shape) for weight in model.get_weights()])
     return model
 
 
 def outputs(model, items=ITEMS):
-    return model(VIEWS[model.architecture.view].featurize(TABLE, CHOICES.tokens, items))
+    return model(VIEWS[model.model.view].featurize(TABLE, CHOICES.tokens, items))
 
 
 def assert_scores(model, reference):
@@ -107,7 +105,7 @@ def test_qa_lstm_attention():
 
 def test_the_hinge_is_averaged_over_the_wrong_answers():
     scores = np.array([[0.5, 0.4, 0.45], [0.85, 0.9, -1e9]], "float32")
-    losses = built("qa-lstm").losses_of({"scores": scores}, np.array([0, 1]))
+    losses = built("qa-lstm").model.losses({"scores": scores}, np.array([0, 1]))
     np.testing.assert_allclose(losses, [(0.1 + 0.15) / 2, 0.15], atol=1e-6)
 
 
@@ -116,7 +114,7 @@ def test_stacked_blstm():
 
     def labels(item, candidate):
         h = np.vstack([words(*item.story, item.question), SEPARATOR, words(candidate)])
-        for layer in model.stack:
+        for layer in (model.read_0, model.read_1, model.read_2):
             h = bilstm(layer, h)
         return sigmoid(dense(model.label, h))
 

@@ -5,7 +5,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from ansptr.cli.download import DOWNLOADS
+from ansptr.stages.download import DOWNLOADS
 
 CONTENT = b"the 1 2\n" * 1000
 

@@ -1,7 +1,5 @@
 """Each layer against a plain NumPy transcription of its equations, one unpadded example at a time."""
 
-from dataclasses import replace
-
 import keras
 import numpy as np
 import pytest
@@ -13,14 +11,14 @@ from ansptr.layers.attend import Attend
 from ansptr.layers.lstm import Lstm
 from ansptr.layers.match_layer import MatchLayer
 from ansptr.layers.ops import mask_bias, step_mask
-from ansptr.models.architecture import ARCHITECTURES
-from ansptr.models.catalog import build_model
-from ansptr.models.span_model import span_loss
+from ansptr.layers.self_attend import SelfAttend
+from ansptr.span.models import MODELS
+from ansptr.training.graph import build_graph
 from ansptr.vocabulary.features import FEATURES
 
 HIDDEN, WIDTH = 4, 6
 PASSAGE_LENGTHS, QUESTION_LENGTHS = (7, 4, 1), (2, 5, 3)
-READERS = [name for name, architecture in ARCHITECTURES.items() if architecture.task == "span"]
+READERS = [name for name, architecture in MODELS.items() if not architecture.is_pretrained]
 SEED = tf.constant([1, 2])
 
 
@@ -105,7 +103,7 @@ def model_inputs():
 def small_model(name, dropout=0.0):
     keras.utils.set_random_seed(0)
     sizes = {"hidden": HIDDEN, "vector_dimension": WIDTH, "dropout": dropout}
-    return build_model(replace(ARCHITECTURES[name], **sizes))
+    return build_graph(MODELS[name](**sizes))
 
 
 @pytest.mark.parametrize("training", [False, True])
@@ -158,11 +156,26 @@ def test_attend():
             np.testing.assert_allclose(output, mixed / np.sqrt(np.mean(mixed**2)), atol=1e-4)
 
 
+def test_self_attend():
+    states, mask = padded(PASSAGE_LENGTHS)
+    layer = SelfAttend()
+    layer.build(states.shape)
+    assert not layer(states, mask_bias(mask)).numpy().any()  # so that it can join a trained network
+    outputs = scramble(layer)(states, mask_bias(mask))
+    kernel, output_kernel = values(layer.weights)
+    for row, length in enumerate(PASSAGE_LENGTHS):
+        q, k, v = np.split(states[:length, row] @ kernel, 3, axis=1)
+        for i in range(length):
+            others = [j for j in range(length) if j != i] or [i]
+            c = softmax(k[others] @ q[i] / (WIDTH // 2) ** 0.5) @ v[others]
+            np.testing.assert_allclose(outputs[i, row], np.r_[c, c * v[i]] @ output_kernel, atol=1e-4)
+
+
 def test_paper_model_and_its_loss():
-    assert ARCHITECTURES["match-lstm-paper"].hidden == 150
+    assert MODELS["match-lstm-paper"]().hidden == 150
     model, inputs = scramble(small_model("match-lstm-paper")), model_inputs()
     answers = np.array([[2, 5], [0, 3], [0, 0]], np.int32)
-    losses = span_loss(model(inputs), answers, model.architecture.has_null)
+    losses = model.model.losses(model(inputs), answers)
     encoder = values(model.encoder.weights)
     for row, (p, q) in enumerate(zip(PASSAGE_LENGTHS, QUESTION_LENGTHS, strict=True)):
         hp = lstm_reference(inputs["passage_vectors"][row, :p], encoder)
@@ -180,7 +193,7 @@ def test_hand_written_gradients(name, monkeypatch):
     answers = np.array([[2, 5], [0, 3], [0, 0]], np.int32)
 
     def loss(seed=None):
-        return tf.reduce_sum(span_loss(model(inputs, seed=seed), answers, model.architecture.has_null))
+        return tf.reduce_sum(model.model.losses(model(inputs, seed=seed), answers))
 
     def gradients(seed):
         with tf.GradientTape() as tape:
@@ -222,5 +235,5 @@ def test_dropout_follows_from_the_seed_alone():
 
 
 def test_configs_round_trip():
-    for layer in (Lstm(3, bidirectional=False), MatchLayer(5), AnswerPointer(7), small_model("match-lstm")):
+    for layer in (Lstm(3, bidirectional=False), MatchLayer(5), AnswerPointer(7)):
         assert type(layer).from_config(layer.get_config()).get_config() == layer.get_config()

@@ -12,7 +12,7 @@ from ansptr.formats.read import read_dataset
 from ansptr.store.builtin import SAMPLE_TEST, SAMPLE_TRAIN
 from ansptr.text.tokens import tokenize
 from ansptr.vocabulary.features import featurize, pad
-from ansptr.vocabulary.words import load_vocabulary
+from ansptr.vocabulary.stored import load_vocabulary
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +59,7 @@ def test_the_signature_takes_any_size_and_holds_no_gpu_op(sample):
 def test_a_bundle_answers_alone_and_alike(sample, ansptr, tmp_path):
     assert ansptr("bundle", sample / "saved_models/sample", "upload").code == 0
     assert "ansptr" not in (tmp_path / "upload/requirements.txt").read_text()
-    assert not list(tmp_path.glob("upload/ansptr/[mt][or][da]*"))  # models, training
+    assert not list(tmp_path.glob("upload/ansptr/**/[mt][or][da]*"))  # models, training
     outcome = python_without_extras(tmp_path / "upload", SAMPLE_TEST, "out.json", cwd=tmp_path)
     assert outcome.code == 0, outcome.err
     assert (tmp_path / "out.json").read_text() == (sample / "data/generated/predictions.json").read_text()
@@ -99,7 +99,7 @@ def test_help_does_not_import_tensorflow():
         ("run train.json --test cut.json", "cut.json: not valid JSON"),
         ("predict train.json out.json --model tensors", "expected a model folder"),
         ("predict train.json out.json --model cut-model", "saved_model.pb: cut off"),
-        ("predict train.json train.json", "train.json: exists and is not a predictions file"),
+        ("predict train.json train.json", "would replace the input train.json"),
         ("evaluate train.json train.json", "train.json: expected {question id: answer}"),
         ("evaluate train.json predictions.json", "has none of the question ids"),
         ("bundle tokens upload", "expected a model folder"),

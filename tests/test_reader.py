@@ -45,7 +45,7 @@ AWKWARD = [
 @pytest.fixture(scope="module", params=["starter", "transformer", "cascade"])
 def reader(request, starter, transformer):
     imported = Reader.load(transformer)
-    cascade = Reader(Cascade(starter.pointer, imported.pointer, Thresholds()))
+    cascade = Reader(Cascade(starter.source, imported.source, Thresholds()))
     return {"starter": starter, "transformer": imported, "cascade": cascade}[request.param]
 
 
@@ -115,7 +115,7 @@ def test_an_ensemble_multiplies_probabilities(ansptr, starter, transformer, tmp_
     asked = Pairs(texts, tokenize(texts), [(0, 1)])
     ensemble = Reader.load("starter", transformer)
     one, two, both = (
-        log_probabilities(reader.pointer.logits(asked, False)[0], has_null=False)
+        log_probabilities(reader.source.logits(asked, False)[0], has_null=False)
         for reader in (starter, Reader.load(transformer), ensemble)
     )
     np.testing.assert_allclose(

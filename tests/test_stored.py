@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ansptr.store.folders import FORMAT_VERSION
+from ansptr.store.upgrade import FORMAT_VERSION
 
 TINY = ("--hidden", 2, "--batch-size", 2)
 
@@ -28,8 +28,8 @@ def test_a_model_answers_as_it_did_and_stage_files_go_on(stored, ansptr):
     assert ansptr("predict", "questions.json", "now.json", "--model", "model").code == 0
     assert Path("now.json").read_text() == Path("predictions.json").read_text()
     then, now = (json.loads(Path(f"{name}.details.json").read_text()) for name in ("predictions", "now"))
-    for key in then.keys() - {"answers"}:
-        assert now[key] == pytest.approx(then[key], abs=1e-5)
+    assert then
+    assert now == {key: pytest.approx(value, abs=1e-5) for key, value in then.items()}
     counts = json.loads(Path("tensors/manifest.json").read_text())["counts"]
     assert ansptr("midprocess", "tokens", "again", "--init", "model").json == counts
 

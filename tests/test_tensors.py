@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from ansptr.span.batches import EXCERPT, SpanBatches
 from ansptr.span.corpus import Labelled
-from ansptr.span.tensors import Tensors
+from ansptr.span.models.base import SpanModel
+from ansptr.span.tensors import SpanTensors
 from ansptr.stages.midprocess import midprocess
 from ansptr.stages.preprocess import preprocess
 from ansptr.store.builtin import SAMPLE_TRAIN
@@ -16,7 +17,6 @@ from ansptr.text.tokens import tokenize
 from ansptr.text.windows import OVERLAP, WINDOW, windows
 from ansptr.training.batches import Split
 from ansptr.training.holdout import hold_out
-from ansptr.training.recipe import Recipe
 from ansptr.vocabulary.features import MATCH_FEATURES, featurize, pad
 from ansptr.vocabulary.vectors import Vectors
 from ansptr.vocabulary.words import WordVocabulary
@@ -25,7 +25,7 @@ from ansptr.vocabulary.words import WordVocabulary
 def prepare(tmp_path, source, **options):
     preprocess([source], tmp_path / "tokens")
     midprocess(tmp_path / "tokens", tmp_path / "tensors", **options)
-    return Tensors.load(tmp_path / "tensors")
+    return SpanTensors.load(tmp_path / "tensors")
 
 
 @pytest.fixture
@@ -78,10 +78,12 @@ def test_a_question_that_many_passages_answer_gets_no_negatives(tmp_path):
 
 
 def test_excerpts_keep_the_answer_and_padding_rows_weigh_nothing(long_passages):
-    batches = SpanBatches(long_passages, replace(Recipe(), batch_size=16, negatives=0.5), has_null=True)
-    gold = long_passages.lexicon.vocabulary.index("gold") + 1
+    batches = SpanBatches(
+        long_passages, replace(SpanModel.recipe, batch_size=16, negatives=0.5), has_null=True
+    )
+    gold = long_passages.vocabulary.ranked_words.index("gold") + 1
     for step, draw in enumerate(batches.epoch(0)):
-        shards = batches.build(draw, step, Split(2, range(2)), excerpts=True, fixed_shape=True)
+        shards = batches.build(draw, step, Split(2, range(2)), progress=0, fixed_shape=True)
         assert sum(shard["weight"].sum() for shard in shards) == pytest.approx(len(draw.rows) / 16)
         for shard in shards:
             assert shard["passage_ranks"].shape == (8, EXCERPT)
@@ -101,11 +103,11 @@ def test_hold_out_takes_whole_units(articles, passages, unit):
 
 
 def test_a_word_unseen_in_training_gets_its_vector(tmp_path, glove):
-    lexicon = prepare(tmp_path, SAMPLE_TRAIN, vectors=str(glove)).lexicon
-    assert "cristofori" not in lexicon.vocabulary
+    vocabulary = prepare(tmp_path, SAMPLE_TRAIN, vectors=str(glove)).vocabulary
+    assert "cristofori" not in vocabulary.ranked_words
     line = next(line for line in glove.read_text().splitlines() if line.startswith("cristofori "))
     np.testing.assert_allclose(
-        lexicon.describe(["Cristofori"]).vectors[0], np.array(line.split()[1:], float), atol=2e-3
+        vocabulary.describe(["Cristofori"]).vectors[0], np.array(line.split()[1:], float), atol=2e-3
     )
 
 

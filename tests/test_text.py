@@ -66,8 +66,7 @@ def test_preprocess_counts_and_names_its_repairs_and_drops(tmp_path):
     source = write_squad(
         tmp_path / "in.json", [*rows, ("d", " ", context, "Leeds"), ("e", "Why?", context, None)]
     )
-    manifest = preprocess([source], tmp_path / "tokens")
-    assert manifest["counts"] == {
+    assert preprocess(source, tmp_path / "tokens") == {
         "read": 5,
         "kept": 3,
         "repaired": {"starts or ends inside a token, widened to it": 1},

@@ -13,12 +13,13 @@ from conftest import ROOT, python, with_package
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from ansptr import Reader
-from ansptr.models.catalog import build_model
 from ansptr.span.batches import SpanBatches
+from ansptr.span.tensors import SpanTensors
+from ansptr.stages.configure import plan_run
 from ansptr.store.builtin import SAMPLE_TEST
 from ansptr.training import sweep
 from ansptr.training.batches import Split
-from ansptr.training.plan import load_tensors, plan_run
+from ansptr.training.graph import build_graph
 from ansptr.training.step import Stepper
 from ansptr.training.strategy import Strategy
 
@@ -109,17 +110,16 @@ def test_a_sweep_resumes_and_keeps_the_best(ansptr, tensors, tmp_path, monkeypat
 
 def first_step(tensors, tmp_path, model, variants):
     """The loss and the optimiser's state after one step, for each (shards, compiled, precision)."""
-    plan = plan_run(
-        load_tensors(tensors), tmp_path, model, None, {"hidden": 6, "dropout": 0.0, "optimizer": "adamax"}
-    )
-    batches = SpanBatches(plan.tensors, plan.recipe, plan.architecture.has_null)
+    tensors = SpanTensors.load(tensors)
+    plan = plan_run(tensors, tmp_path, model, None, {"hidden": 6, "dropout": 0.0, "optimizer": "adamax"})
+    batches = SpanBatches(tensors, plan.recipe, plan.model.has_null)
     draw = next(draw for draw in batches.epoch(0) if len(draw.rows) < plan.recipe.batch_size)
-    model = build_model(plan.architecture)
+    model = build_graph(plan.model)
     start = model.get_weights()
     for shards, compiled, precision in variants:
         model.set_weights(start)
         stepper = Stepper(model, replace(plan.recipe, precision=precision), Strategy(), compiled)
-        loss = stepper(batches.build(draw, 0, Split(shards, range(shards)), False, compiled), 0.01, compiled)
+        loss = stepper(batches.build(draw, 0, Split(shards, range(shards)), 1, compiled), 0.01, compiled)
         yield np.array([loss, *np.concatenate([v.numpy().ravel() for v in stepper.optimizer.variables[2:]])])
 
 

@@ -11,13 +11,12 @@ from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer
 
 from ansptr import InputError, Reader
-from ansptr.runtimes.network import restore
+from ansptr.runtimes.saved_model import restore
 from ansptr.span.cascade import Cascade, Thresholds
 from ansptr.store import builtin
 from ansptr.store.builtin import SAMPLE_TEST
 from ansptr.vocabulary.features import pad
-from ansptr.vocabulary.word_pieces import word_logits
-from ansptr.vocabulary.words import load_vocabulary
+from ansptr.vocabulary.stored import load_vocabulary
 
 QUESTION = "When was the tower completed?"
 FACT = "The Eiffel Tower was completed in 1889."
@@ -58,10 +57,12 @@ def reference_logits(weights, family, ids, segments):
 def test_logits_follow_the_checkpoint(ansptr, tmp_path, family):
     checkpoint = write_checkpoint(tmp_path / "checkpoint", family)
     assert ansptr("import", checkpoint, "model").code == 0
-    lexicon = load_vocabulary(tmp_path / "model")
+    vocabulary = load_vocabulary(tmp_path / "model")
     pairs = [(QUESTION, FACT), ("Why?", ASIDE)]
-    questions, contexts = (lexicon.split(texts) for texts in zip(*pairs, strict=True))
-    inputs = lexicon.featurize(*(pad([side.ids_of(0), side.ids_of(1)]) for side in (contexts, questions)))
+    questions, contexts = (vocabulary.encode(texts, None) for texts in zip(*pairs, strict=True))
+    inputs = vocabulary.featurizer([])(
+        *(pad([side.ids_of(0), side.ids_of(1)]) for side in (contexts, questions))
+    )
     outputs = restore(tmp_path / "model")(inputs)
 
     tokenizer = Tokenizer.from_file(str(tmp_path / "model/lexicon/tokenizer.json"))
@@ -100,30 +101,30 @@ def test_what_cannot_be_imported_is_refused_by_name(ansptr, tmp_path, config, dr
     )
 
 
-def test_a_word_has_its_pieces_probability_and_a_shared_piece_counts_once():
+def test_a_word_has_its_pieces_probability_and_a_shared_piece_counts_once(transformer):
     pieces, words = np.array([[0, 2], [2, 5], [5, 7]]), np.array([[0, 5], [5, 6], [6, 7]])  # he|llo|).
-    found = np.exp(word_logits(np.log([[0.2, 0.3, 0.5]] * 2), pieces, words))
+    found = np.exp(load_vocabulary(transformer).word_logits(np.log([[0.2, 0.3, 0.5]] * 2), pieces, words))
     np.testing.assert_allclose(found[0], [0.5, 0.5, 0], atol=0.01)
 
 
 def test_a_marker_in_a_users_text_is_text(transformer):
-    lexicon = load_vocabulary(transformer)
-    assert lexicon.closing[0] + 1 not in lexicon.split(["a </s> b"]).ids
+    vocabulary = load_vocabulary(transformer)
+    assert vocabulary.closing[0] + 1 not in vocabulary.encode(["a </s> b"], None).ids
 
 
 class Recorder:
-    def __init__(self, pointer):
-        self.pointer, self.decoding, self.read = pointer, pointer.decoding, []
+    def __init__(self, source):
+        self.source, self.decoding, self.read = source, source.decoding, []
 
     def logits(self, asked, abstain):
         self.read += [asked.texts[context] for _, context in asked.pairs]
-        return self.pointer.logits(asked, abstain)
+        return self.source.logits(asked, abstain)
 
 
 def test_the_cascade_shows_the_transformer_little_or_nothing(starter, transformer):
-    slow = Recorder(Reader.load(transformer).pointer)
+    slow = Recorder(Reader.load(transformer).source)
     context = f"{ASIDE * 200}\r\n\r\n{FACT}  {ASIDE}"
-    cascade = Cascade(starter.pointer, slow, Thresholds(sure=0.05))
+    cascade = Cascade(starter.source, slow, Thresholds(sure=0.05))
     assert Reader(cascade).answer(QUESTION, FACT)[0].text == "1889"
     assert slow.read == []
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from ansptr.choice.models.base import ChoiceRecipe
 from ansptr.choice.tensors import ChoiceTensors
 from ansptr.choice.views import VIEWS, Item
 from ansptr.store.files import Array
 from ansptr.training.batches import Draw, Split
-from ansptr.training.recipe import Recipe
 from ansptr.vocabulary.features import Inputs
 from ansptr.vocabulary.words import WordVocabulary
 
@@ -14,11 +14,13 @@ _BATCHES_SORTED_TOGETHER = 8
 
 
 class ChoiceBatches:
-    def __init__(self, tensors: ChoiceTensors, lexicon: WordVocabulary, recipe: Recipe, view: str) -> None:
+    def __init__(
+        self, tensors: ChoiceTensors, vocabulary: WordVocabulary, recipe: ChoiceRecipe, view: str
+    ) -> None:
         self.recipe = recipe
         self.choices = choices = tensors.train
         self.view = VIEWS[view]
-        self.table = lexicon.describe(choices.tokens.words)
+        self.table = vocabulary.describe(choices.tokens.words)
         self.rows = [(example, right) for example in choices.examples for right in example.right]
         self.per_epoch = -(-len(self.rows) // recipe.batch_size)
         self.lists = [np.unique(texts if len(texts) else tensors.answers) for texts in choices.lists]
@@ -27,9 +29,9 @@ class ChoiceBatches:
         lengths = np.diff(choices.tokens.bounds)
         self.sizes = np.array([lengths[[right, *example.story]].sum() for example, right in self.rows])
 
-    def alike_per_epoch(self, draw: Draw, excerpts: bool) -> int:
+    def recurrence(self, draw: Draw, progress: float) -> tuple[float, float]:
         """Each batch has a shape of its own."""
-        return 0
+        return 0, 1
 
     def epoch(self, number: int) -> list[Draw]:
         chance = np.random.default_rng([self.recipe.seed, number])
@@ -38,7 +40,7 @@ class ChoiceBatches:
         rows = rows[np.lexsort((self.sizes[rows], np.arange(len(rows)) // (size * _BATCHES_SORTED_TOGETHER)))]
         return [Draw(0, rows[i * size : (i + 1) * size]) for i in chance.permutation(self.per_epoch)]
 
-    def build(self, draw: Draw, step: int, split: Split, excerpts: bool, fixed_shape: bool) -> list[Inputs]:
+    def build(self, draw: Draw, step: int, split: Split, progress: float, fixed_shape: bool) -> list[Inputs]:
         chance = np.random.default_rng([self.recipe.seed, step, 1])
         most = self.recipe.candidates
         # Questions with one list share a draw from it, so that two towers encode those only once.

@@ -11,9 +11,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ansptr.formats.example import Example, Gold
-from ansptr.span.corpus import load_tokens, save_tokens
 from ansptr.store.files import Array, read_json, write_json
 from ansptr.text.passages import sentence_ends
+from ansptr.text.token_files import load_tokens, save_tokens
 from ansptr.text.tokens import Tokens, tokenize, unreadable
 
 MAX_STORY_CHARACTERS = 1_000_000
@@ -83,13 +83,15 @@ class Choices:
         """The candidates of a question that lists none."""
         return list(dict.fromkeys(text for row in self.examples for text in row.right))
 
+    def is_faq_entry(self, row: Choice) -> bool:
+        return not (row.story or len(self.lists[row.options]))
+
     def faq(self) -> dict[str, list[str]]:
-        """Every answer seen, with its questions that have no story or list."""
+        """Every answer seen, with the questions of its FAQ entries."""
         questions: dict[int, dict[str, None]] = {answer: {} for answer in self.answers_seen()}
-        for row in self.examples:
-            if not (row.story or len(self.lists[row.options])):
-                for answer in row.right:
-                    questions[answer][self.texts[row.question]] = None
+        for row in filter(self.is_faq_entry, self.examples):
+            for answer in row.right:
+                questions[answer][self.texts[row.question]] = None
         return {self.texts[answer]: list(asked) for answer, asked in questions.items()}
 
     def save(self, folder: Path) -> None:

@@ -21,13 +21,13 @@ _NEW = -1
 
 class FaqScorer:
     def __init__(
-        self, scorer: Scorer, lexicon: WordVocabulary, faq: dict[str, list[str]], weight: float
+        self, scorer: Scorer, vocabulary: WordVocabulary, faq: dict[str, list[str]], weight: float
     ) -> None:
         """`faq` has each answer's questions."""
         self.scorer, self.weight = scorer, weight
         self.numbers = {answer: number for number, answer in enumerate(filter(faq.get, faq))}
         self.owners = np.repeat(np.arange(len(self.numbers)), [len(faq[answer]) for answer in self.numbers])
-        self.stored = StoredQuestions([asked for each in faq.values() for asked in each], lexicon)
+        self.stored = StoredQuestions([asked for each in faq.values() for asked in each], vocabulary)
 
     def __call__(self, examples: Sequence[Example]) -> list[Array]:
         return [base + self.weight * nearest for base, nearest in self.evidence(examples)]
@@ -52,7 +52,7 @@ class FaqScorer:
 
 
 def fit_weight(
-    scorer: Scorer, lexicon: WordVocabulary, faq: dict[str, list[str]], valid: list[Example]
+    scorer: Scorer, vocabulary: WordVocabulary, faq: dict[str, list[str]], valid: list[Example]
 ) -> float:
     """By reciprocal rank, if enough of these questions reword the FAQ's."""
     places = {answer: place for place, answer in enumerate(faq)}
@@ -65,7 +65,7 @@ def fit_weight(
     if len(reworded) < _ENOUGH_TO_FIT:
         return WEIGHT
     merits = np.zeros(len(_WEIGHTS_TRIED))
-    evidence = FaqScorer(scorer, lexicon, faq, WEIGHT).evidence(reworded)
+    evidence = FaqScorer(scorer, vocabulary, faq, WEIGHT).evidence(reworded)
     for example, (base, nearest) in zip(reworded, evidence, strict=True):
         scores = base + np.outer(_WEIGHTS_TRIED, nearest)
         right = [places[gold.text] for gold in example.answers if gold.text in places]

@@ -15,13 +15,16 @@ from ansptr.choice.faq import FaqScorer
 from ansptr.choice.scorers import NetworkScorer, ReaderScorer, Scorer, TowerScorer
 from ansptr.errors import InputError
 from ansptr.formats.example import Example
-from ansptr.runtimes.network import Network, restore
+from ansptr.runtimes.network import Network
+from ansptr.runtimes.saved_model import restore
 from ansptr.span.reader import Reader, as_text
 from ansptr.store.builtin import model_folder
-from ansptr.store.files import Array, Json, read_json
-from ansptr.store.folders import open_folder, task_of
+from ansptr.store.files import Array, read_json
+from ansptr.store.folders import open_folder
+from ansptr.store.manifests import ModelManifest
 from ansptr.text.tokens import tokenize
-from ansptr.vocabulary.words import NO_VOCABULARY, WordVocabulary, load_word_vocabulary
+from ansptr.vocabulary.stored import load_vocabulary, of_words
+from ansptr.vocabulary.words import NO_VOCABULARY, WordVocabulary
 
 ANSWERS = "answers.json"
 _SCORES_PER_ROUND = 2_000_000
@@ -64,25 +67,42 @@ class Ranker:
         if isinstance(model, str) and model in BASELINES:
             return cls([BASELINES[model]])
         folder = model_folder(model)
-        manifest = open_folder(folder, "model")
-        if task_of(manifest) == "span":
+        manifest = open_folder(folder, ModelManifest)
+        if manifest.task == "span":
             return cls([ReaderScorer(Reader.load(folder))])
         faq = read_json(folder / ANSWERS)
-        if (name := manifest["architecture"]["name"]) in BASELINES:
-            lexicon, ranker = NO_VOCABULARY, cls([BASELINES[name]], tuple(faq))
+        if manifest.name in BASELINES:
+            vocabulary, ranker = NO_VOCABULARY, cls([BASELINES[manifest.name]], tuple(faq))
         else:
-            lexicon = load_word_vocabulary(folder)
-            ranker = cls.of_network(restore(folder), lexicon, manifest, tuple(faq))
+            vocabulary = of_words(load_vocabulary(folder))
+            ranker = cls.of_network(
+                restore(folder), vocabulary, manifest.view, manifest.two_towers, tuple(faq)
+            )
         if not any(faq.values()):
             return ranker
-        return replace(ranker, scorers=[FaqScorer(ranker.scorers[0], lexicon, faq, manifest["faq_weight"])])
+        return replace(ranker, scorers=[FaqScorer(ranker.scorers[0], vocabulary, faq, manifest.faq_weight)])
 
     @classmethod
     def of_network(
-        cls, network: Network, lexicon: WordVocabulary, traits: Json, answers: tuple[str, ...]
+        cls,
+        network: Network,
+        vocabulary: WordVocabulary,
+        view: str,
+        two_towers: bool,
+        answers: tuple[str, ...],
     ) -> Self:
-        scorer = NetworkScorer(network, lexicon, traits["view"])
-        return cls([TowerScorer(scorer) if traits["two_towers"] else scorer], answers, scorer.minds_order)
+        scorer = NetworkScorer(network, vocabulary, view)
+        return cls([TowerScorer(scorer) if two_towers else scorer], answers, scorer.minds_order)
+
+    def for_questions(self, examples: Sequence[Example]) -> Self:
+        """Where some questions list candidates, an empty list is just empty."""
+        if any(example.candidates for example in examples):
+            return replace(self, answers=())
+        if not self.answers:
+            raise InputError(
+                "these questions have no context and no candidates; name a model trained on answers"
+            )
+        return self
 
     def rank(
         self, question: str, candidates: Iterable[str] | None = None, context: str | None = None

@@ -1,7 +1,7 @@
 """Scores for each question's candidates, from a choice network or from a reader."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -10,14 +10,13 @@ from ansptr.choice.baselines import bm25
 from ansptr.choice.corpus import Choices
 from ansptr.choice.views import OPTIONS_IN_A_ROW, VIEWS, Item
 from ansptr.formats.example import Example
-from ansptr.runtimes.network import Network, on_every_core
+from ansptr.runtimes.network import Network, on_every_core, pack
 from ansptr.span.reader import Reader
 from ansptr.span.scores import normalize, overlap_f1
 from ansptr.store.files import Array
 from ansptr.vocabulary.words import WordVocabulary
 
 SHORTLIST = 500  # of more candidates than this, a model that reads each with the question takes BM25's best
-_TOKENS_PER_BATCH = 6144
 _CANDIDATES_AT_ONCE = 16
 _SPANS_CONSIDERED = 20
 
@@ -32,7 +31,7 @@ class NetworkScorer:
     """Reads each candidate together with its question."""
 
     network: Network
-    lexicon: WordVocabulary
+    vocabulary: WordVocabulary
     view: str
 
     @property
@@ -61,7 +60,7 @@ class NetworkScorer:
 
     def read(self, choices: Choices, items: list[Item], output: str) -> list[Array]:
         """This output's row for each item."""
-        table = self.lexicon.describe(choices.tokens.words)
+        table = self.vocabulary.describe(choices.tokens.words)
 
         def run(batch: list[int]) -> dict[int, Array]:
             inputs = VIEWS[self.view].featurize(table, choices.tokens, [items[i] for i in batch])
@@ -79,22 +78,24 @@ class TowerScorer:
     """A score is the product of two codes, so a pool that is asked again is not encoded again."""
 
     encoder: NetworkScorer
-    codes: dict[str, Array] = field(default_factory=dict)
+    # The last pool and its codes. It is replaced whole and never changed, as threads share it.
     pool: tuple[tuple[str, ...], Array] = ((), np.empty(0))
 
     def __call__(self, examples: Sequence[Example]) -> list[Array]:
-        new_lists = dict.fromkeys(e.candidates for e in examples if e.candidates is not self.pool[0])
-        if texts := dict.fromkeys(text for candidates in new_lists for text in candidates):
-            missing = [text for text in texts if text not in self.codes]
-            known = self.codes | dict(zip(missing, self._encode(missing), strict=True))
-            self.codes = {text: known[text] for text in (*texts, *self.pool[0])}
+        pool, pool_codes = self.pool
+        codes: dict[str, Array] = {}
+        if new_lists := dict.fromkeys(e.candidates for e in examples if e.candidates is not pool):
+            codes |= zip(pool, pool_codes, strict=True)
+            missing = list(dict.fromkeys(text for texts in new_lists for text in texts if text not in codes))
+            codes |= zip(missing, self._encode(missing), strict=True)
         choices = Choices.of([replace(example, candidates=("",), answers=()) for example in examples])
         items = [Item(row.question, row.story, choices.lists[0]) for row in choices.examples]
         scores = []
         for example, code in zip(examples, self.encoder.read(choices, items, "questions"), strict=True):
-            if example.candidates is not self.pool[0]:
-                self.pool = example.candidates, np.stack([self.codes[text] for text in example.candidates])
-            scores.append(self.pool[1] @ code)
+            if example.candidates is not pool:
+                pool, pool_codes = example.candidates, np.stack([codes[text] for text in example.candidates])
+            scores.append(pool_codes @ code)
+        self.pool = pool, pool_codes
         return scores
 
     def _encode(self, texts: list[str]) -> list[Array]:
@@ -155,13 +156,4 @@ def _batches(choices: Choices, items: list[Item]) -> Iterator[list[int]]:
         (int(lengths[[item.question, *item.story]].sum() + lengths[item.candidates].max()), i)
         for i, item in enumerate(items)
     )
-    batch: list[int] = []
-    rows = 0
-    for length, i in sizes:
-        rows += len(items[i].candidates)
-        if batch and rows * length > _TOKENS_PER_BATCH:
-            yield batch
-            batch, rows = [], len(items[i].candidates)
-        batch.append(i)
-    if batch:
-        yield batch
+    return pack((i, len(items[i].candidates), length) for length, i in sizes)

@@ -1,12 +1,16 @@
 """Accuracy, MAP and MRR of rankings."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from statistics import fmean
 
+import numpy as np
+
 from ansptr.errors import InputError
 from ansptr.formats.example import Dataset, Example
+from ansptr.store.files import Array
+from ansptr.store.manifests import Scores
 
 
 def scorable(dataset: Dataset) -> list[Example]:
@@ -20,30 +24,31 @@ def scorable(dataset: Dataset) -> list[Example]:
 
 
 def score_rankings(
-    examples: Sequence[Example], rankings: Mapping[str, Sequence[int]], answers: tuple[str, ...] = ()
-) -> dict[str, float]:
-    """`answers` are the candidates of questions that list none. A question without a ranking scores 0."""
-    rows = [_score(e, e.candidates or answers, rankings.get(e.id, ())) for e in examples]
+    examples: Sequence[Example], rankings: Iterable[Sequence[int] | Array], answers: tuple[str, ...] = ()
+) -> Scores:
+    """There is a ranking for each example. `answers` are the candidates of those that list none."""
+    positions_in = lru_cache(maxsize=1)(_positions)
+    pairs = zip(examples, rankings, strict=True)
+    rows = [_score(e, positions_in(e.candidates or answers), ranking) for e, ranking in pairs]
     first, precision, reciprocal = map(fmean, zip(*rows, strict=True))
     return {"accuracy": 100 * first, "map": precision, "mrr": reciprocal}
 
 
-def _score(example: Example, candidates: tuple[str, ...], ranking: Sequence[int]) -> tuple[float, ...]:
-    if len(set(ranking)) < len(ranking) or not all(0 <= place < len(candidates) for place in ranking):
-        raise InputError(f"id {example.id}: expected distinct positions from 0 to {len(candidates) - 1}")
-    golds = {gold.text for gold in example.answers}
-    ranks = [rank for rank, place in enumerate(ranking, start=1) if candidates[place] in golds]
-    if not ranks:
-        return 0, 0, 0
+def _positions(candidates: tuple[str, ...]) -> tuple[dict[str, list[int]], int]:
+    by_text = defaultdict(list)
+    for position, text in enumerate(candidates):
+        by_text[text].append(position)
+    return by_text, len(candidates)
+
+
+def _score(
+    example: Example, positions: tuple[dict[str, list[int]], int], ranking: Sequence[int] | Array
+) -> tuple[float, ...]:
+    (by_text, count), ranked = positions, np.asarray(ranking)
+    if len(ranked) and not (0 <= ranked.min() <= ranked.max() < count and np.bincount(ranked).max() == 1):
+        raise InputError(f"id {example.id}: expected distinct positions from 0 to {count - 1}")
     # A right answer that the candidates lack still counts, as one that was never found.
-    rights = sum(_occurrences(candidates)[gold] or 1 for gold in golds)
-    return (
-        ranks[0] == 1,
-        sum(found / rank for found, rank in enumerate(ranks, start=1)) / rights,
-        1 / ranks[0],
-    )
-
-
-@lru_cache(maxsize=1)
-def _occurrences(candidates: tuple[str, ...]) -> Counter[str]:
-    return Counter(candidates)
+    rights = [place for gold in {gold.text for gold in example.answers} for place in by_text.get(gold, [-1])]
+    if not len(ranks := np.flatnonzero(np.isin(ranked, rights)) + 1):
+        return 0, 0, 0
+    return int(ranks[0] == 1), (np.arange(1, len(ranks) + 1) / ranks).sum() / len(rights), 1 / ranks[0]

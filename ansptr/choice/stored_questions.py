@@ -27,8 +27,8 @@ class Likeness(NamedTuple):
 
 
 class StoredQuestions:
-    def __init__(self, questions: Sequence[str], lexicon: WordVocabulary) -> None:
-        self._lexicon, self._count = lexicon, len(questions)
+    def __init__(self, questions: Sequence[str], vocabulary: WordVocabulary) -> None:
+        self._vocabulary, self._count = vocabulary, len(questions)
         tokens = tokenize(questions)
         stems = [stem(plain(word)) for word in tokens.words]
         self._having = Counter(s for i in range(self._count) for s in {stems[w] for w in tokens.ids_of(i)})
@@ -54,7 +54,7 @@ class StoredQuestions:
             )
 
     def _describe(self, tokens: Tokens) -> Iterator[_Question]:
-        table = self._lexicon.describe(tokens.words)
+        table = self._vocabulary.describe(tokens.words)
         words = [plain(word) for word in tokens.words]
         stems = [stem(word) for word in words]
         rarity = np.log((self._count + 1) / (np.array([self._having[term] for term in stems]) + 0.5))

@@ -10,7 +10,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ansptr.cli.predict import load_reader
 from ansptr.cli.shell import number
 from ansptr.errors import InputError
 from ansptr.formats.plain import MAX_FILE_BYTES, decode
@@ -44,6 +43,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    from ansptr.span.reader import Reader
+
     paths = arguments.words if arguments.interactive else arguments.words[1:]
     if arguments.explain and arguments.explain.suffix.lower() != ".png":
         raise InputError(f"{arguments.explain}: the picture's name must end in .png")
@@ -54,7 +55,7 @@ def run(arguments: Namespace) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # the terminal may lack a document's letters
     documents = _load(paths or ["-"])
-    documents.reader = load_reader(arguments.model)
+    documents.reader = Reader.load(arguments.model)
     if not arguments.interactive:
         _answer(arguments.words[0], documents, arguments)
         return

@@ -3,9 +3,6 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ansptr.progress import log
-from ansptr.runtimes.startup import start_tensorflow
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("checkpoint", metavar="CHECKPOINT", help="its name on Hugging Face, or its folder")
@@ -15,14 +12,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from ansptr.span.pretrained import Pretrained
-    from ansptr.training.finished import check_output
+    from ansptr.stages.import_checkpoint import import_checkpoint
 
-    check_output(arguments.out, arguments.overwrite)
-    pretrained = Pretrained.open(arguments.checkpoint)
-    log.info("Converting %s", arguments.checkpoint)
-    start_tensorflow()
-    from ansptr.training.convert import convert
-
-    convert(pretrained, arguments.out, arguments.cascade)
-    log.info("Saved %s", arguments.out)
+    import_checkpoint(**vars(arguments))

@@ -3,10 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ansptr.cli.shell import SAMPLE_TENSORS, SAMPLE_TOKENS, both_or_sample, number, print_json
-from ansptr.progress import log
-from ansptr.store.builtin import model_folder
-from ansptr.store.files import Json
+from ansptr.cli.shell import SAMPLE_TENSORS, SAMPLE_TOKENS, both_or_sample, print_json
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,7 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--valid", type=Path, metavar="TOKENS", help="validate on these (default: hold some out)"
     )
-    parser.add_argument("--init", type=model_folder, metavar="MODEL", help="prepare to fine-tune this model")
+    parser.add_argument("--init", metavar="MODEL", help="prepare to fine-tune this model")
     add_vector_options(parser)
 
 
@@ -28,29 +25,17 @@ def add_vector_options(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--dimension",
-        type=number(int, 1),
+        type=int,
         metavar="N",
         help="which of a zip's files (default: the widest), or the width to reduce word pieces to",
     )
 
 
 def run(arguments: Namespace) -> None:
-    given = (arguments.tokens, arguments.tensors)
-    tokens, tensors = both_or_sample(given, (SAMPLE_TOKENS, SAMPLE_TENSORS), "TOKENS and TENSORS")
-    print_json(stage(tokens, tensors, arguments.valid, arguments))
-
-
-def stage(tokens: Path, tensors: Path, valid: Path | None, options: Namespace) -> Json:
     from ansptr.stages.midprocess import midprocess
 
-    manifest = midprocess(
-        tokens, tensors, vectors=options.vectors, dimension=options.dimension, valid=valid, init=options.init
+    options = vars(arguments)
+    given = (options.pop("tokens"), options.pop("tensors"))
+    print_json(
+        midprocess(*both_or_sample(given, (SAMPLE_TOKENS, SAMPLE_TENSORS), "TOKENS and TENSORS"), **options)
     )
-    counts: Json = manifest["counts"]
-    source = valid or f"whole {manifest['settings']['held_out']}"
-    log.info(
-        "Wrote %s: %d to train on, %d to validate on (%s)", tensors, counts["train"], counts["valid"], source
-    )
-    if counts.get("too_long"):
-        log.warning("  %d dropped: the answer is longer than a window", counts["too_long"])
-    return counts

@@ -3,6 +3,7 @@
 import json
 import logging
 import math
+import signal
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
@@ -10,9 +11,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import NoReturn
 
-from ansptr.errors import InputError
+from ansptr.errors import InputError, file_errors
 from ansptr.formats.read import FORMATS
-from ansptr.progress import log
+from ansptr.progress import log, printable
 
 # Where the stages leave the sample's files when they are given no arguments.
 SAMPLE_TOKENS = Path("data/generated/tokens")
@@ -23,7 +24,12 @@ SAMPLE_MODEL = Path("saved_models/sample")
 
 class Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {message} (see --help)\n")
+        self.exit(2, f"{self.prog}: {printable(message)} (see --help)\n")
+
+
+class _SafeHandler(logging.StreamHandler):  # type: ignore[type-arg]
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(super().format(record))
 
 
 def run_command(
@@ -32,18 +38,23 @@ def run_command(
     """Run a module that has `add_arguments` and `run`; by default on this script's own arguments."""
     parser = Parser(prog=name, description=command.__doc__)
     command.add_arguments(parser)
+    parser.add_argument("--verbose", action="store_true", help="also show what TensorFlow says")
     parser.set_defaults(**defaults)
-    log.addHandler(logging.StreamHandler())
-    log.setLevel(logging.INFO)
+    arguments = parser.parse_intermixed_args(words)
+    log.addHandler(_SafeHandler())
+    log.setLevel(logging.DEBUG if vars(arguments).pop("verbose") else logging.INFO)
     log.propagate = False
+    # As an exception, it removes drafts and stops worker processes on its way out.
+    earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        command.run(parser.parse_intermixed_args(words))
+        with file_errors():
+            command.run(arguments)
     except InputError as error:
-        sys.exit(f"error: {error}")
-    except OSError as error:
-        sys.exit(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
+        sys.exit(f"error: {printable(str(error))}")
     except KeyboardInterrupt:
         sys.exit(130)
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
 
 
 def print_json(value: object) -> None:
@@ -63,6 +74,10 @@ def both_or_sample(
 
 def add_format(parser: ArgumentParser) -> None:
     parser.add_argument("--format", choices=FORMATS, help="the input's format (default: recognised)")
+
+
+def add_overwrite(parser: ArgumentParser) -> None:
+    parser.add_argument("--overwrite", action="store_true", help="replace a file that ansptr did not write")
 
 
 def number(kind: type[int] | type[float], low: float, high: float = math.inf) -> Callable[[str], float]:

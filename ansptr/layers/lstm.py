@@ -3,6 +3,7 @@
 from typing import Any
 
 import keras
+import tensorflow as tf
 from keras import ops
 
 from ansptr.layers.lstm_cell import cell, cell_gradient, kernel_gradient, previous, remembering_bias
@@ -28,7 +29,7 @@ class Lstm(keras.Layer):
 
     def call(self, inputs: Tensor, real: Tensor, training: bool = False) -> Tensor:
         """(time, batch, width) and a `step_mask` to (time, batch, directions * hidden)."""
-        if not training and keras.backend.backend() == "tensorflow" and self.compute_dtype == "float32":
+        if not training and self.compute_dtype == "float32":
             ways = enumerate(self.directions)
             return real * ops.concatenate([_fused(inputs, real, way == 1, *each) for way, each in ways], -1)
         outputs = [
@@ -45,8 +46,6 @@ def _fused(
     inputs: Tensor, real: Tensor, reverse: bool, kernel: Tensor, recurrent: Tensor, bias: Tensor
 ) -> Tensor:
     """TensorFlow's own LSTM kernel, which answers faster than a loop of small operations."""
-    import tensorflow as tf
-
     time, batch, _ = ops.shape(inputs)
     lengths = tf.cast(tf.reduce_sum(real, (0, 2)), tf.int32)
     # Each row backwards, with its padding still last. Whole vectors move, unlike in `tf.reverse_sequence`.

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import keras
+import tensorflow as tf
 from keras import ops
 
 Tensor = Any
@@ -48,16 +48,14 @@ def weighted_sum(weights: Tensor, values: Tensor) -> Tensor:
     return ops.squeeze(ops.matmul(ops.expand_dims(weights, 1), values), 1)
 
 
+def unit(x: Tensor) -> Tensor:
+    return x * ops.rsqrt(ops.sum(x * x, -1, keepdims=True) + 1e-12)
+
+
 def scan(
     step: Step, state: list[Tensor], inputs: Sequence[Tensor], reverse: bool
 ) -> tuple[list[Tensor], list[Tensor]]:
     """`ops.scan`, whose TensorFlow form can only emit values shaped like its state."""
-    if keras.backend.backend() != "tensorflow":
-        final, emitted = ops.scan(step, state, list(inputs), reverse=reverse)
-        return final, emitted
-
-    import tensorflow as tf
-
     length = tf.shape(inputs[0])[0]
     # One step outside the loop gives the outputs' shapes. A graph prunes it, as nothing uses it.
     _, samples = step(state, [x[0] for x in inputs])

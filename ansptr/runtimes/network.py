@@ -1,32 +1,34 @@
-"""A SavedModel as a function, and running it on all cores."""
+"""A network as a function of named arrays, and running it in batches on all cores."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any, TypeVar
 
-from ansptr.errors import InputError
 from ansptr.runtimes.cores import cores
 from ansptr.vocabulary.features import Inputs
 
 Network = Callable[[Inputs], Mapping[str, Any]]
 
-_MAX_THREADS = 4  # each holds a batch's activations
-_Batch = TypeVar("_Batch")
+_COST_PER_BATCH = 6144
+_Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
 
 
-def restore(folder: Path) -> Network:
-    import tensorflow as tf
+def pack(jobs: Iterable[tuple[_Job, int, int]]) -> Iterator[list[_Job]]:
+    """Batches of neighbouring jobs, each given with its number of rows and the cost of one row."""
+    batch: list[_Job] = []
+    rows = dearest = 0
+    for job, its_rows, cost in jobs:
+        if batch and (rows + its_rows) * max(dearest, cost) > _COST_PER_BATCH:
+            yield batch
+            batch, rows, dearest = [], 0, 0
+        batch.append(job)
+        rows, dearest = rows + its_rows, max(dearest, cost)
+    if batch:
+        yield batch
 
-    try:
-        restored = tf.saved_model.load(str(folder))
-    except (OSError, ValueError, RuntimeError, tf.errors.OpError) as error:
-        raise InputError(f"{folder}: the SavedModel is damaged ({type(error).__name__})") from error
-    return lambda inputs: restored.read(inputs)  # which keeps the variables alive
 
-
-def on_every_core(read: Callable[[_Batch], _Result], batches: Iterable[_Batch]) -> list[_Result]:
+def on_every_core(read: Callable[[_Job], _Result], batches: Iterable[_Job]) -> list[_Result]:
     """A recurrent step is too small to split between cores, so each core takes whole batches."""
-    with ThreadPoolExecutor(min(cores(), _MAX_THREADS)) as pool:
+    with ThreadPoolExecutor(cores()) as pool:
         return list(pool.map(read, batches))

@@ -1,53 +1,97 @@
-"""How many cores there are, and starting TensorFlow quietly."""
+"""Start TensorFlow quietly, with our settings, and leave the process's environment as it was."""
 
 import gc
+import logging
 import os
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
+from ansptr.errors import InputError
 from ansptr.progress import log
-from ansptr.store.files import Json
+from ansptr.runtimes.cores import cores
 
 
-def choose_kernels(manifests: list[Json]) -> None:
-    """oneDNN makes a transformer 40% faster, and a small network slower and larger.
+@contextmanager
+def environment(**defaults: str) -> Iterator[None]:
+    """Set those that the user has not. Afterwards they go, as do any that a library has added."""
+    before = set(os.environ)
+    os.environ.update({name: value for name, value in defaults.items() if name not in before})
+    try:
+        yield
+    finally:
+        for name in os.environ.keys() - before:
+            del os.environ[name]
 
-    TensorFlow reads this when it is imported, so later calls change nothing.
-    """
-    if "tensorflow" not in sys.modules:
-        names = {manifest["architecture"]["name"] for manifest in manifests}
-        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1" if "transformer" in names else "0")
+
+@contextmanager
+def starting_tensorflow(*, onednn: bool | None = None, keras: bool = True) -> Iterator[None]:
+    """TensorFlow reads its settings once, when imported and at its first operation, so run that inside."""
+    is_verbose = log.isEnabledFor(logging.DEBUG)
+    settings = {
+        "TF_CPP_MIN_LOG_LEVEL": "0" if is_verbose else "3",
+        # Reusing freed buffers saves a tenth of a training step, which otherwise goes to page faults.
+        "TF_CPU_ALLOCATOR_USE_BFC": "true",
+        # TensorFlow would count the machine's cores, not a container's share.
+        "TF_NUM_INTRAOP_THREADS": str(cores()),
+        "TF_NUM_INTEROP_THREADS": str(cores()),
+        "KERAS_BACKEND": "tensorflow",
+    } | ({} if onednn is None else {"TF_ENABLE_ONEDNN_OPTS": str(int(onednn))})
+    with environment(**settings):
+        if "tensorflow" not in sys.modules:
+            with nullcontext() if is_verbose else _silenced(), _without_unused_libraries(), _kept_for_good():
+                import tensorflow as tf
+
+                tf.config.list_physical_devices()
+                uses_onednn()
+        if keras:
+            _import_keras()
+        yield
 
 
 def start_tensorflow() -> None:
-    """Import it for a command. Its start-up notices, which no setting silences, are dropped."""
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    # Reusing freed buffers saves a tenth of a training step, which otherwise goes to page faults.
-    os.environ.setdefault("TF_CPU_ALLOCATOR_USE_BFC", "true")
-    os.environ["KERAS_BACKEND"] = "tensorflow"
+    """With Keras, for one device."""
+    with starting_tensorflow():
+        import tensorflow as tf
+
+        tf.add(0, 0)
+
+
+def uses_onednn() -> bool:
+    """Its kernels round differently from TensorFlow's own. No public function tells."""
+    from tensorflow.python.util import _pywrap_util_port
+
+    return bool(_pywrap_util_port.IsMklEnabled())
+
+
+def _import_keras() -> None:
+    if os.environ["KERAS_BACKEND"] == "tensorflow":
+        import keras
+
+        if keras.backend.backend() == "tensorflow":
+            return
+    raise InputError("ansptr's models need Keras on TensorFlow; set KERAS_BACKEND=tensorflow")
+
+
+@contextmanager
+def _silenced() -> Iterator[None]:
+    """No setting silences the notices that TensorFlow prints as it starts."""
     sys.stderr.flush()
     standard_error = os.dup(2)
     with tempfile.TemporaryFile() as notices:
         os.dup2(notices.fileno(), 2)
         try:
-            with _without_unused_libraries(), _kept_for_good():
-                import nltk  # noqa: F401
-                import tensorflow as tf
-
-            tf.config.list_physical_devices()
+            yield
         finally:
             os.dup2(standard_error, 2)
             os.close(standard_error)
-        notices.seek(0)
-        log.debug(notices.read().decode(errors="replace"))
 
 
 @contextmanager
 def _without_unused_libraries() -> Iterator[None]:
-    """TensorFlow and NLTK import these if they can. Answering never uses them, and saves 100 MB."""
-    hidden = [name for name in ("keras", "scipy") if name not in sys.modules]
+    """TensorFlow imports these if it can. Answering never uses them, and saves 100 MB."""
+    hidden = [name for name in ("keras", "scipy", "pandas") if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
     try:
         yield
@@ -59,12 +103,11 @@ def _without_unused_libraries() -> Iterator[None]:
 @contextmanager
 def _kept_for_good() -> Iterator[None]:
     """Spares the garbage collector a walk over all of TensorFlow's objects, now, later and on exit."""
-    if "tensorflow" in sys.modules:
-        yield
-        return
+    was_enabled = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
         gc.freeze()
-        gc.enable()
+        if was_enabled:
+            gc.enable()

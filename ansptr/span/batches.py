@@ -1,18 +1,17 @@
 """Training batches of span questions."""
 
 from collections import Counter
-from functools import partial
 
 import numpy as np
 
 from ansptr.span.corpus import NO_ANSWER
-from ansptr.span.tensors import Tensors
+from ansptr.span.models.base import SpanRecipe
+from ansptr.span.tensors import SpanTensors
 from ansptr.store.files import Array
 from ansptr.text.tokens import PADDING
 from ansptr.training.batches import Draw, Split
-from ansptr.training.recipe import Recipe
-from ansptr.vocabulary.features import Featurizer, Inputs, featurize
-from ansptr.vocabulary.words import UNRANKED, WordVocabulary
+from ansptr.vocabulary.features import Inputs
+from ansptr.vocabulary.words import UNRANKED
 
 EXCERPT = 64
 _MARGIN = 10  # tokens that an excerpt keeps on each side of the answer
@@ -21,25 +20,21 @@ _LOWER_CASE_PASSAGES = 0.25  # of the rows whose question is in lower case
 
 
 class SpanBatches:
-    def __init__(self, tensors: Tensors, recipe: Recipe, has_null: bool) -> None:
+    def __init__(self, tensors: SpanTensors, recipe: SpanRecipe, has_null: bool) -> None:
         self.tensors = tensors
         self.recipe = recipe
         self.has_null = has_null
-        lexicon = tensors.lexicon
-        self.featurize: Featurizer = (
-            partial(featurize, lexicon.describe(tensors.words))
-            if isinstance(lexicon, WordVocabulary)
-            else lexicon.featurize
-        )
+        self.featurize = tensors.vocabulary.featurizer(tensors.words)
         self.question_mark = tensors.words.index("?") if "?" in tensors.words else PADDING
         self._per_bucket = Counter(draw.bucket for draw in self.epoch(0))
         self.per_epoch = self._per_bucket.total()
 
-    def alike_per_epoch(self, draw: Draw, excerpts: bool) -> int:
-        if not excerpts:
-            return self._per_bucket[draw.bucket]
+    def recurrence(self, draw: Draw, progress: float) -> tuple[float, float]:
+        if progress >= self.recipe.excerpts:
+            return self._per_bucket[draw.bucket] / self.per_epoch, 1 - self.recipe.excerpts
         widths = [bucket.question_length for bucket in self.tensors.buckets]
-        return sum(count for i, count in self._per_bucket.items() if widths[i] == widths[draw.bucket])
+        alike = sum(count for i, count in self._per_bucket.items() if widths[i] == widths[draw.bucket])
+        return alike / self.per_epoch, self.recipe.excerpts
 
     def epoch(self, number: int) -> list[Draw]:
         """With a fresh sample of negatives."""
@@ -54,40 +49,46 @@ class SpanBatches:
             draws += [Draw(index, rows[i : i + size]) for i in range(0, len(rows), size)]
         return [draws[i] for i in chance.permutation(len(draws))]
 
-    def build(self, draw: Draw, step: int, split: Split, excerpts: bool, fixed_shape: bool) -> list[Inputs]:
+    def build(self, draw: Draw, step: int, split: Split, progress: float, fixed_shape: bool) -> list[Inputs]:
         recipe, bucket = self.recipe, self.tensors.buckets[draw.bucket]
         chance = np.random.default_rng([recipe.seed, step, 1])
         least = recipe.batch_size if fixed_shape else len(draw.rows)
         rows, weight = split.even_out(draw.rows, least, recipe.batch_size)
-        passage, question, answer = (
-            bucket.read("passage", rows),
-            bucket.read("question", rows),
-            bucket.answer[rows],
+        # Each is (2, batch, token): the ids and their mask, which are cut alike.
+        passage, question = (
+            np.stack([bucket.read(side, rows), bucket.read(f"{side}_mask", rows)])
+            for side in ("passage", "question")
         )
-        lengths, question_lengths = (passage != PADDING).sum(1), (question != PADDING).sum(1)
+        answer = bucket.answer[rows]
         if not fixed_shape:
-            passage, question = passage[:, : lengths.max()], question[:, : question_lengths.max()]
-        if excerpts and passage.shape[1] > EXCERPT:
-            passage, answer = _excerpt(passage, lengths, answer, chance)
-        self._lower_some(passage, question, chance)
+            passage, question = (side[..., : side[1].sum(1).max()] for side in (passage, question))
+        if progress < recipe.excerpts and passage.shape[-1] > EXCERPT:
+            places, answer = _excerpt(passage[1].sum(1), answer, chance)
+            passage = np.take_along_axis(passage, places[None], axis=2)
+        masks = passage[1].astype(bool), question[1].astype(bool)
+        passage, question = passage[0], question[0]
+        self._lower_some(passage, question, masks[1], chance)
         sides = {"passage": passage, "question": question} if recipe.word_dropout else {}
         unlucky = {side: chance.random(ids.shape) < recipe.word_dropout for side, ids in sides.items()}
 
         def part(mine: slice) -> Inputs:
-            inputs = self.featurize(passage[mine], question[mine])
+            inputs = self.featurize(passage[mine], question[mine], (masks[0][mine], masks[1][mine]))
             for side, chosen in unlucky.items():
                 _hide_words(inputs, side, chosen[mine])
             return inputs | {"answer": answer[mine], "weight": weight[mine]}
 
         return split.parts(part, chance)
 
-    def _lower_some(self, passage: Array, question: Array, chance: np.random.Generator) -> None:
+    def _lower_some(
+        self, passage: Array, question: Array, question_mask: Array, chance: np.random.Generator
+    ) -> None:
         luck = chance.random(len(question))
         casual = luck < self.recipe.lower_case
         question[casual] = self.tensors.lowered[question[casual]]
-        is_last = np.roll(question, -1, axis=1) == PADDING
+        is_last = ~np.roll(question_mask, -1, axis=1)
         is_last[:, 0] = False
-        question[casual[:, None] & is_last & (question == self.question_mark)] = PADDING
+        dropped = casual[:, None] & is_last & (question == self.question_mark)
+        question[dropped], question_mask[dropped] = PADDING, False
         whole = luck < self.recipe.lower_case * _LOWER_CASE_PASSAGES
         passage[whole] = self.tensors.lowered[passage[whole]]
 
@@ -99,14 +100,15 @@ def _hide_words(inputs: Inputs, side: str, chosen: Array) -> None:
     inputs[f"{side}_vectors"][hidden], ranks[hidden] = 0, UNRANKED
 
 
-def _excerpt(
-    passage: Array, lengths: Array, answer: Array, chance: np.random.Generator
-) -> tuple[Array, Array]:
-    """A random stretch around each answer. Most of what there is to learn early on is there."""
+def _excerpt(lengths: Array, answer: Array, chance: np.random.Generator) -> tuple[Array, Array]:
+    """The places of a random stretch around each answer, and the answers there.
+
+    Most of what there is to learn early on is there.
+    """
     first, last = answer.T
     answered = first != NO_ANSWER
     highest = np.where(answered, first - _MARGIN, lengths)
     lowest = np.where(answered, np.minimum(last + 1 + _MARGIN - EXCERPT, highest), -EXCERPT)
     starts = chance.integers(lowest, highest + 1).clip(0, np.maximum(lengths - EXCERPT, 0))[:, None]
     moved = np.where(answered[:, None], np.minimum(answer - starts, EXCERPT - 1), NO_ANSWER)
-    return np.take_along_axis(passage, starts + np.arange(EXCERPT), axis=1), moved.astype(np.int32)
+    return starts + np.arange(EXCERPT), moved.astype(np.int32)

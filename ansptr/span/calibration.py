@@ -6,7 +6,8 @@ import numpy as np
 
 from ansptr.store.files import Array
 
-_PRIOR = 1.0  # pulls towards the raw probability, which matters with few validation questions
+# Imagined questions whose raw probability was right, which matter when few were validated.
+_PRIOR = np.tile([0.05, 0.25, 0.5, 0.75, 0.95], 2)
 
 
 class Calibration(NamedTuple):
@@ -20,15 +21,13 @@ class Calibration(NamedTuple):
 
     @classmethod
     def fit(cls, probability: Array, correct: Array) -> Self:
-        inputs = np.column_stack([_log_odds(probability), np.ones(len(correct))])
-        # Steps by a bound on the logistic loss's curvature always converge, unlike Newton's.
-        curvature = inputs.T @ inputs / 4 + _PRIOR * np.eye(2)
-        weights = identity = np.array(cls())
-        for _ in range(200):
-            errors = cls(*weights).apply(probability) - correct
-            gradient = inputs.T @ errors + _PRIOR * (weights - identity)
-            weights = weights - np.linalg.solve(curvature, gradient)
-        return cls(max(float(weights[0]), 0.1), float(weights[1]))
+        """`correct` may give part credit, so each question counts once as right and once as wrong."""
+        from sklearn.linear_model import LogisticRegression
+
+        odds, credit = _log_odds(np.append(probability, _PRIOR)), np.append(correct, _PRIOR)
+        labels, weights = np.repeat([1, 0], len(odds)), np.append(credit, 1 - credit)
+        fitted = LogisticRegression(C=np.inf).fit(np.tile(odds, 2)[:, None], labels, weights)
+        return cls(max(fitted.coef_.item(), 0.1), fitted.intercept_.item())
 
 
 def calibration_error(confidence: Array, correct: Array, bins: int = 10) -> float:

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from ansptr.span.decode import best_spans, log_probabilities
 from ansptr.span.logits import NetworkLogits, Pairs
 from ansptr.span.reader import Reader
-from ansptr.store.outputs import new_file
+from ansptr.store.outputs import PNG_MARK, new_file
 from ansptr.text.tokens import tokenize
 from ansptr.vocabulary.features import featurize
 from ansptr.vocabulary.words import WordVocabulary
@@ -22,9 +22,9 @@ _LABEL = 24  # characters
 def draw_explanation(reader: Reader, question: str, passage: str, path: Path) -> None:
     tokens = tokenize([question, passage])
     question_ids, passage_ids = tokens.ids_of(0), tokens.ids_of(1)
-    pointer = reader.pointer
-    [logits] = pointer.logits(Pairs([question, passage], tokens, [(0, 1)]), abstain=False)
-    span = next(best_spans(logits, pointer.decoding.max_answer_tokens, pointer.decoding.has_null))
+    source = reader.source
+    [logits] = source.logits(Pairs([question, passage], tokens, [(0, 1)]), abstain=False)
+    span = next(best_spans(logits, source.decoding.max_answer_tokens, source.decoding.has_null))
     low = max(0, min((span.first + span.last - _SHOWN) // 2, len(passage_ids) - _SHOWN))
     shown = slice(low, low + _SHOWN)
     across = [tokens.words[i][:_LABEL] for i in passage_ids[shown]]
@@ -32,9 +32,9 @@ def draw_explanation(reader: Reader, question: str, passage: str, path: Path) ->
 
     figure = Figure(figsize=(3 + 0.17 * len(across), 3.6 + 0.2 * len(down)), layout="constrained")
     # Only a single reader of our own has one attention over the question to show.
-    if isinstance(pointer, NetworkLogits) and isinstance(pointer.lexicon, WordVocabulary):
-        inputs = featurize(pointer.lexicon.describe(tokens.words), passage_ids[None], question_ids[None])
-        attention = np.asarray(pointer.network(inputs)["attention"])[0, shown, :_QUESTION_SHOWN]
+    if isinstance(source, NetworkLogits) and isinstance(source.vocabulary, WordVocabulary):
+        inputs = featurize(source.vocabulary.describe(tokens.words), passage_ids[None], question_ids[None])
+        attention = np.asarray(source.network(inputs)["attention"])[0, shown, :_QUESTION_SHOWN]
         top, bottom = figure.subplots(2, sharex=True, height_ratios=(len(down), 8))
         top.imshow(attention.T, aspect="auto", cmap="Blues", vmin=0)
         top.set_title("Attention from each passage word to the question", loc="left")
@@ -43,7 +43,7 @@ def draw_explanation(reader: Reader, question: str, passage: str, path: Path) ->
     else:
         bottom = figure.subplots()
     places = np.arange(len(across))
-    starts, ends = np.exp(log_probabilities(logits, pointer.decoding.has_null))[:, shown]
+    starts, ends = np.exp(log_probabilities(logits, source.decoding.has_null))[:, shown]
     bottom.bar(places - 0.2, starts, 0.4, label="start")
     bottom.bar(places + 0.2, ends, 0.4, label="end")
     bottom.axvspan(span.first - low - 0.5, span.last - low + 0.5, color="0.9", zorder=0, label="answer")
@@ -52,4 +52,4 @@ def draw_explanation(reader: Reader, question: str, passage: str, path: Path) ->
     bottom.legend(loc="upper left", bbox_to_anchor=(1, 1))
     with new_file(path) as file, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(file, format="png", dpi=100)
+        figure.savefig(file, format="png", dpi=100, metadata=PNG_MARK)

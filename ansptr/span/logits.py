@@ -1,19 +1,16 @@
 """What gives a reader its logits: one network, or several together."""
 
 from dataclasses import dataclass, field
-from functools import partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from ansptr.runtimes.network import Network
-from ansptr.span.batched import joined_size, passage_logits, two_sided_size
+from ansptr.span.batched import passage_logits
 from ansptr.span.calibration import Calibration
 from ansptr.store.files import Array
 from ansptr.text.tokens import Tokens
-from ansptr.vocabulary.features import featurize
-from ansptr.vocabulary.word_pieces import PieceVocabulary, word_logits
-from ansptr.vocabulary.words import WordVocabulary
+from ansptr.vocabulary.stored import Vocabulary
 
 
 class Pairs(NamedTuple):
@@ -25,7 +22,7 @@ class Pairs(NamedTuple):
 
 
 class Decoding(NamedTuple):
-    """How a pointer's logits are to be read."""
+    """How a source's logits are to be read."""
 
     max_answer_tokens: int
     has_null: bool
@@ -44,20 +41,15 @@ class LogitSource(Protocol):
 @dataclass(frozen=True)
 class NetworkLogits:
     network: Network
-    lexicon: WordVocabulary | PieceVocabulary
+    vocabulary: Vocabulary
     decoding: Decoding
 
     def logits(self, asked: Pairs, abstain: bool) -> list[Array]:
-        words = asked.tokens
-        if isinstance(self.lexicon, WordVocabulary):
-            ids = [(words.ids_of(question), words.ids_of(context)) for question, context in asked.pairs]
-            table = self.lexicon.describe(words.words)
-            return passage_logits(self.network, partial(featurize, table), two_sided_size, ids)
-        pieces = self.lexicon.split(asked.texts)
-        ids = [(pieces.ids_of(question), pieces.ids_of(context)) for question, context in asked.pairs]
-        found = passage_logits(self.network, self.lexicon.featurize, joined_size, ids)
+        words, tokens = asked.tokens, self.vocabulary.encode(asked.texts, asked.tokens)
+        ids = [(tokens.ids_of(question), tokens.ids_of(context)) for question, context in asked.pairs]
+        found = passage_logits(self.network, self.vocabulary, tokens.words, ids)
         return [
-            word_logits(logits, pieces.spans_of(context), words.spans_of(context))
+            self.vocabulary.word_logits(logits, tokens.spans_of(context), words.spans_of(context))
             for logits, (_, context) in zip(found, asked.pairs, strict=True)
         ]
 

@@ -9,11 +9,12 @@ import numpy as np
 from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer, Tokenizer
 
 from ansptr.errors import InputError
-from ansptr.models.architecture import Architecture
+from ansptr.span.models.transformer import EncoderSizes, Transformer
 from ansptr.store.files import Array, Json, read_json, write_json
 from ansptr.store.hub import WEIGHTS, fetch, open_weights
+from ansptr.vocabulary.stored import DESCRIPTION
 from ansptr.vocabulary.vectors import TOKENIZER
-from ansptr.vocabulary.words import DESCRIPTION, TRANSFORMER
+from ansptr.vocabulary.word_pieces import PieceVocabulary
 
 _SMALL_FILES = ("config.json", TOKENIZER, "tokenizer_config.json", "vocab.txt", "vocab.json", "merges.txt")
 _POSITIONS = 512
@@ -44,7 +45,7 @@ class Pretrained:
     source: str
     folder: Path
     family: str
-    architecture: Architecture
+    model: Transformer
     first_position: int
 
     @classmethod
@@ -67,14 +68,14 @@ class Pretrained:
         if config.get("max_position_embeddings", _POSITIONS) - first_position < _POSITIONS:
             raise InputError(f"{source}: has fewer than the {_POSITIONS} positions that a window needs")
         try:
-            architecture = _architecture(config)
+            model = _model(config)
         except KeyError as missing:
             raise InputError(f"{settings}: lacks {missing}") from None
         folder = fetch(source, (*_SMALL_FILES, WEIGHTS))
         with open_weights(folder, source) as weights:
             if f"{_HEAD}.weight" not in weights.keys():  # noqa: SIM118 (not a dict)
                 raise InputError(f"{source}: has no span head ({_HEAD}); expected a question-answering model")
-        return cls(source, folder, family, architecture, first_position)
+        return cls(source, folder, family, model, first_position)
 
     def weights(self) -> Iterator[tuple[str, Array]]:
         """Each weight under its path in `Transformer`. The families differ only in names and tables."""
@@ -83,7 +84,7 @@ class Pretrained:
         layers = {"input_norm": f"{embeddings}.LayerNorm", "point": _HEAD} | {
             f"block_{i}/{ours}": f"{self.family}.{stack}.layer.{i}.{theirs[distilled]}"
             for stack in ["transformer" if distilled else "encoder"]
-            for i in range(self.architecture.encoder["blocks"])
+            for i in range(self.model.encoder.blocks)
             for ours, *theirs in _BLOCK
         }
         with open_weights(self.folder, self.source) as stored:
@@ -117,7 +118,7 @@ class Pretrained:
         folder.mkdir()
         tokenizer.save(str(folder / TOKENIZER))
         row = {"opening": [first], "between": [separator] * (1 + is_roberta), "closing": [separator]}
-        write_json(folder / DESCRIPTION, {"kind": TRANSFORMER} | row)
+        write_json(folder / DESCRIPTION, {"kind": PieceVocabulary.kind} | row)
 
     def _tokenizer(self) -> Tokenizer:
         files = {name: str(self.folder / name) for name in _SMALL_FILES if (self.folder / name).is_file()}
@@ -133,14 +134,14 @@ class Pretrained:
         raise InputError(f"{self.source}: has no {TOKENIZER}, vocab.txt, or vocab.json with merges.txt")
 
 
-def _architecture(config: Json) -> Architecture:
-    sizes = {
-        "pieces": config["vocab_size"],
-        "positions": _POSITIONS,
-        "segments": 2,
-        "blocks": config["num_hidden_layers"],
-        "heads": config["num_attention_heads"],
-        "inner": config["intermediate_size"],
-        "epsilon": config.get("layer_norm_eps", 1e-12),
-    }
-    return Architecture(TRANSFORMER, config["hidden_size"], dropout=0.1, learned_words=0, encoder=sizes)
+def _model(config: Json) -> Transformer:
+    sizes = EncoderSizes(
+        pieces=config["vocab_size"],
+        positions=_POSITIONS,
+        segments=2,
+        blocks=config["num_hidden_layers"],
+        heads=config["num_attention_heads"],
+        inner=config["intermediate_size"],
+        epsilon=config.get("layer_norm_eps", 1e-12),
+    )
+    return Transformer(hidden=config["hidden_size"], encoder=sizes)

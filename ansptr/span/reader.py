@@ -10,18 +10,18 @@ from typing import Self
 from ansptr.errors import InputError
 from ansptr.formats.predictions import Answer
 from ansptr.progress import log
-from ansptr.runtimes.network import Network, restore
-from ansptr.runtimes.startup import choose_kernels
+from ansptr.runtimes.network import Network
+from ansptr.runtimes.saved_model import restore
 from ansptr.span.calibration import Calibration
 from ansptr.span.cascade import FIRST_STAGE, Cascade, Thresholds
 from ansptr.span.decode import best_spans
 from ansptr.span.logits import Decoding, Ensemble, LogitSource, NetworkLogits, Pairs
 from ansptr.store.builtin import model_folder
 from ansptr.store.files import Array
-from ansptr.store.folders import open_folder, task_of
+from ansptr.store.folders import open_folder
+from ansptr.store.manifests import ModelManifest
 from ansptr.text.tokens import tokenize, unreadable
-from ansptr.vocabulary.word_pieces import PieceVocabulary
-from ansptr.vocabulary.words import load_vocabulary
+from ansptr.vocabulary.stored import load_vocabulary
 
 MAX_CONTEXT_CHARACTERS = 20_000_000
 _CHARACTERS_PER_ROUND = 10_000_000  # bounds the memory of a long batch
@@ -38,7 +38,7 @@ class Answers(list[Answer]):
 
 @dataclass(frozen=True)
 class Reader:
-    pointer: LogitSource
+    source: LogitSource
 
     @classmethod
     def load(cls, model: str | Path = "starter", *others: str | Path, network: Network | None = None) -> Self:
@@ -49,8 +49,7 @@ class Reader:
         if network and others:
             raise InputError("a network stands in for one model, not for an ensemble")
         folders = [model_folder(name) for name in (model, *others)]
-        choose_kernels([open_folder(folder, "model") for folder in folders])
-        members = [_load_pointer(folder, network) for folder in folders]
+        members = [_load(folder, network) for folder in folders]
         return cls(Ensemble(members) if others else members[0])
 
     def answer(self, question: str, context: str, top_k: int = 1, *, abstain: bool = False) -> Answers:
@@ -81,7 +80,7 @@ class Reader:
             raise InputError(f"top_k must be at least 1, not {top_k}")
         waiting: list[tuple[str, str]] = []
         size = 0
-        most = _CHARACTERS_PER_SLOW_ROUND if self.pointer.decoding.is_slow else _CHARACTERS_PER_ROUND
+        most = _CHARACTERS_PER_SLOW_ROUND if self.source.decoding.is_slow else _CHARACTERS_PER_ROUND
         for question, context in pairs:
             waiting.append((as_text(question), as_text(context)))
             size += sum(map(len, waiting[-1]))
@@ -103,7 +102,7 @@ class Reader:
             for question, context in pairs
         ]
         readable = [(index[q], index[c]) for (q, c), bad in zip(pairs, problems, strict=True) if not bad]
-        logits = iter(self.pointer.logits(Pairs(list(texts), tokens, readable), abstain))
+        logits = iter(self.source.logits(Pairs(list(texts), tokens, readable), abstain))
         for (_, context), problem in zip(pairs, problems, strict=True):
             if problem:
                 yield Answers(problem=problem)
@@ -112,24 +111,23 @@ class Reader:
                 yield Answers(islice(found, top_k))
 
     def _decode(self, logits: Array, context: str, offsets: Array, abstain: bool) -> Iterator[Answer]:
-        decoding = self.pointer.decoding
+        decoding = self.source.decoding
         spans = best_spans(logits, decoding.max_answer_tokens, decoding.has_null)
         for span in takewhile(lambda span: span.beats_null or not abstain, spans):
             start, end = int(offsets[span.first, 0]), int(offsets[span.last, 1])
             yield Answer(context[start:end], start, end, float(decoding.calibration.apply(span.probability)))
 
 
-def _load_pointer(folder: Path, network: Network | None = None) -> LogitSource:
-    manifest = open_folder(folder, "model")
-    if task_of(manifest) != "span":
+def _load(folder: Path, network: Network | None = None) -> LogitSource:
+    manifest = open_folder(folder, ModelManifest)
+    if manifest.task != "span":
         raise InputError(f"{folder}: chooses among candidates, and cannot point at an answer in a text")
-    lexicon = load_vocabulary(folder)
-    calibration, is_slow = Calibration(*manifest["calibration"]), isinstance(lexicon, PieceVocabulary)
-    decoding = Decoding(manifest["max_answer_tokens"], manifest["has_null"], calibration, is_slow)
-    pointer = NetworkLogits(network or restore(folder), lexicon, decoding)
-    if "cascade" in manifest:
-        return Cascade(_load_pointer(folder / FIRST_STAGE), pointer, Thresholds(**manifest["cascade"]))
-    return pointer
+    vocabulary, calibration = load_vocabulary(folder), Calibration(*manifest.calibration)
+    decoding = Decoding(manifest.max_answer_tokens, manifest.has_null, calibration, vocabulary.is_slow)
+    source = NetworkLogits(network or restore(folder, onednn=vocabulary.is_slow), vocabulary, decoding)
+    if manifest.cascade:
+        return Cascade(_load(folder / FIRST_STAGE), source, Thresholds(**manifest.cascade))
+    return source
 
 
 def as_text(value: object) -> str:

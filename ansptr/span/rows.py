@@ -9,9 +9,9 @@ import numpy as np
 from ansptr.span.buckets import Row
 from ansptr.span.corpus import NO_ANSWER, Corpus, Labelled
 from ansptr.store.files import Array
-from ansptr.text.tokens import MAX_QUESTION_TOKENS
+from ansptr.text.tokens import MAX_QUESTION_TOKENS, token_holding
 from ansptr.text.windows import WINDOW, windows
-from ansptr.vocabulary.word_pieces import PieceVocabulary, piece_holding
+from ansptr.vocabulary.stored import Vocabulary
 
 _FROM_SAME_ARTICLE = 0.6  # such passages share the question's words, so they are harder to reject
 _TRIES = 5
@@ -52,19 +52,19 @@ def training_rows(corpus: Corpus, examples: list[Labelled]) -> Iterator[Row]:
                 break
 
 
-def in_pieces(corpus: Corpus, lexicon: PieceVocabulary) -> Corpus:
-    """The same examples, with a transformer's pieces for tokens."""
-    pieces = lexicon.split(corpus.texts)
+def retokenize(corpus: Corpus, examples: list[Labelled], vocabulary: Vocabulary) -> Corpus:
+    """These examples, with the network's own tokens."""
+    tokens = vocabulary.encode(corpus.texts, corpus.tokens)
 
     def moved(example: Labelled) -> Labelled:
-        if example.first == NO_ANSWER:
+        if example.first == NO_ANSWER or tokens is corpus.tokens:
             return example
         words = corpus.tokens.spans_of(example.passage)
         offsets = np.array([words[example.first, 0], words[example.last, 1] - 1])
-        first, last = piece_holding(pieces.spans_of(example.passage), offsets).tolist()
+        first, last = token_holding(tokens.spans_of(example.passage), offsets).tolist()
         return example._replace(first=first, last=last)
 
-    return Corpus(corpus.texts, pieces, [moved(example) for example in corpus.examples])
+    return Corpus(corpus.texts, tokens, [moved(example) for example in examples])
 
 
 def fits_a_window(example: Labelled) -> bool:

@@ -1,23 +1,28 @@
 """The content of a tensors folder, as training reads it."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
+from ansptr.errors import InputError
 from ansptr.formats.example import Example, Gold
-from ansptr.span.buckets import Bucket, load_buckets
-from ansptr.store.files import Array, Json, map_array, read_json, write_json
+from ansptr.span.buckets import Bucket, load_buckets, save_buckets
+from ansptr.span.corpus import NO_ANSWER, Corpus, Labelled
+from ansptr.span.rows import fits_a_window, retokenize, training_rows
+from ansptr.store.files import Array, map_array, read_json, write_json
 from ansptr.store.folders import open_folder
-from ansptr.vocabulary.word_pieces import PieceVocabulary
-from ansptr.vocabulary.words import WordVocabulary, load_vocabulary
+from ansptr.store.manifests import TensorsManifest
+from ansptr.vocabulary.stored import Vocabulary, VocabularySource, load_vocabulary
+from ansptr.vocabulary.words import rank_words
 
 
 @dataclass(frozen=True)
-class Tensors:
-    manifest: Json
-    lexicon: WordVocabulary | PieceVocabulary
+class SpanTensors:
+    manifest: TensorsManifest
+    vocabulary: Vocabulary
     words: list[str]
     lowered: Array  # for each word, the id of its lower case
     buckets: list[Bucket]
@@ -25,7 +30,7 @@ class Tensors:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        manifest = open_folder(folder, "tensors")
+        manifest = open_folder(folder, TensorsManifest)
         valid = [
             Example(key, question, context, tuple(map(Gold, answers)), not answers)
             for context, questions in read_json(folder / "valid.json").items()
@@ -35,7 +40,33 @@ class Tensors:
         return cls(manifest, load_vocabulary(folder), words, lowered, load_buckets(folder), valid)
 
 
-def save_words(words: list[str], folder: Path) -> None:
+def save_tensors(
+    corpus: Corpus,
+    train: list[Labelled],
+    valid: list[Example],
+    source: VocabularySource,
+    folder: Path,
+    manifest: TensorsManifest,
+) -> None:
+    by_passage: dict[int, list[int]] = defaultdict(list)
+    for example in train:
+        by_passage[example.passage].append(example.question)
+    source.save(
+        folder, rank_words(corpus.tokens, ([passage, *asked] for passage, asked in by_passage.items()))
+    )
+    corpus = retokenize(corpus, train, load_vocabulary(folder))
+    usable = list(filter(fits_a_window, corpus.examples))
+    answer_lengths = [e.last - e.first + 1 for e in usable if e.first != NO_ANSWER]
+    if not answer_lengths:
+        raise InputError("no training question has an answer that fits in a window")
+    manifest.counts = {"train": len(usable), "valid": len(valid), "too_long": len(train) - len(usable)}
+    manifest.long_answer_tokens = int(np.percentile(answer_lengths, 98, method="higher"))
+    _save_words(corpus.tokens.words, folder)
+    save_buckets(training_rows(corpus, usable), folder)
+    _save_valid(valid, folder)
+
+
+def _save_words(words: list[str], folder: Path) -> None:
     """Lower-case forms are added, so that training can show text as people type it."""
     numbering = {word: i for i, word in enumerate(words)}
     lowered = [numbering.setdefault(word.lower(), len(numbering)) for word in words]
@@ -43,7 +74,7 @@ def save_words(words: list[str], folder: Path) -> None:
     write_json(folder / "words.json", list(numbering))
 
 
-def save_valid(examples: list[Example], folder: Path) -> None:
+def _save_valid(examples: list[Example], folder: Path) -> None:
     """Validation stays text: it is answered exactly as `predict` would answer it."""
     by_context: dict[str, list[object]] = {}
     for number, example in enumerate(examples):

@@ -1,142 +1,81 @@
 """The second stage: a tokens folder and word vectors to a tensors folder."""
 
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from ansptr.choice.corpus import Choices
-from ansptr.choice.tensors import save_choices
-from ansptr.errors import InputError
-from ansptr.span.buckets import save_buckets
-from ansptr.span.corpus import NO_ANSWER, Corpus
-from ansptr.span.rows import fits_a_window, in_pieces, training_rows
-from ansptr.span.tensors import save_valid, save_words
-from ansptr.store.builtin import STARTER
-from ansptr.store.files import Json
-from ansptr.store.folders import copy_folder, new_folder, open_folder, task_of
-from ansptr.store.hub import is_hub_name
-from ansptr.text.tokens import Tokens
-from ansptr.text.words import plain
+from ansptr.errors import InputError, file_errors
+from ansptr.progress import log
+from ansptr.stages.preprocess import check_one_task
+from ansptr.stages.sources import PathLike, files_of
+from ansptr.store.builtin import model_folder
+from ansptr.store.folders import check_replaceable, new_folder, open_folder
+from ansptr.store.manifests import ModelManifest, TensorsManifest, TokensManifest
+from ansptr.tasks import task_named
 from ansptr.training.holdout import hold_out
-from ansptr.vocabulary.checkpoint_vectors import import_checkpoint_vectors
-from ansptr.vocabulary.glove import import_glove
-from ansptr.vocabulary.vectors import Vectors
-from ansptr.vocabulary.word_pieces import PieceVocabulary
-from ansptr.vocabulary.words import (
-    MAX_VOCABULARY,
-    VOCABULARY_FOLDER,
-    WordVocabulary,
-    hash_vocabulary,
-    load_vocabulary,
-)
+from ansptr.training.options import Count
+from ansptr.vocabulary.stored import VOCABULARY_FOLDER, VocabularySource, hash_vocabulary
 
 
-@dataclass(frozen=True)
-class _Words:
-    """Where the lexicon comes from: a model, a vector file, or neither."""
-
-    init: Path | None
-    vectors: str | None
-    dimension: int | None
-
-    def save(self, folder: Path, vocabulary: list[str]) -> None:
-        if self.init:
-            copy_folder(self.init / VOCABULARY_FOLDER, folder / VOCABULARY_FOLDER)
-        else:
-            WordVocabulary(self._import(folder / VOCABULARY_FOLDER), vocabulary).save_description(folder)
-
-    def _import(self, folder: Path) -> Vectors:
-        folder.mkdir()
-        if self.vectors is None:
-            return Vectors(folder, "none", 0)
-        if Path(self.vectors).is_dir() or is_hub_name(self.vectors):
-            return import_checkpoint_vectors(self.vectors, folder, self.dimension)
-        return import_glove(Path(self.vectors), folder, self.dimension)
-
-
+@file_errors()
 def midprocess(
-    tokens: Path,
-    output: Path,
+    tokens: PathLike,
+    out: PathLike,
     *,
-    vectors: str | None = None,
+    vectors: PathLike | None = None,
     dimension: int | None = None,
-    valid: Path | None = None,
-    init: Path | None = None,
-) -> Json:
-    """Write the tensors folder, and return its manifest."""
+    valid: PathLike | None = None,
+    init: PathLike | None = None,
+) -> dict[str, int]:
+    """Write padded tensors. Returns how many questions there are to train and to validate on."""
+    check_replaceable(Path(out), TensorsManifest, files_of(vectors))
+    valid_tokens = Path(valid) if valid else None
+    return report_tensors(write_tensors(Path(tokens), valid_tokens, Path(out), vectors, dimension, init))
+
+
+def write_tensors(
+    tokens: Path,
+    valid: Path | None,
+    out: Path,
+    vectors: PathLike | None,
+    dimension: int | None,
+    init: PathLike | None,
+) -> TensorsManifest:
     if init and (vectors or dimension):
         raise InputError("--init keeps that model's vectors; leave out --vectors and --dimension")
-    if dimension and not vectors:
+    if dimension is not None and Count.check("dimension", dimension) and not vectors:
         raise InputError("--dimension describes --vectors; give both, or neither")
-    if init and not (open_folder(init, "model") and (init / VOCABULARY_FOLDER).is_dir()):
+    sources = [(folder, open_folder(folder, TokensManifest)) for folder in (tokens, valid) if folder]
+    check_one_task([(folder, source.task) for folder, source in sources])
+    task = sources[0][1].task
+    training = task_named(task).training()
+    model = model_folder(init) if init else None if vectors else training.starts_from
+    if model and open_folder(model, ModelManifest) and not (model / VOCABULARY_FOLDER).is_dir():
         raise InputError(f"{init}: is a baseline, which has nothing to fine-tune")
-    sources = [open_folder(folder, "tokens") for folder in (tokens, valid) if folder]
-    task, valid_task = task_of(sources[0]), task_of(sources[-1])
-    if task != valid_task:
-        raise InputError(f"{valid}: holds {valid_task} questions, but {tokens} holds {task} questions")
-    manifest: Json = {
-        "task": task,
-        "input_hash": "+".join(source["input_hash"] for source in sources),
-        "settings": {"vectors": vectors and Path(vectors).name, "held_out": valid and str(valid)},
-    }
-    with new_folder(output, "tensors", manifest) as folder:
-        if task == "span":
-            _save_spans(tokens, valid, _Words(init, vectors, dimension), folder, manifest)
-        else:
-            words = _Words(init or (None if vectors else STARTER), vectors, dimension)
-            _save_choices(tokens, valid, words, folder, manifest)
-        manifest["lexicon_hash"] = hash_vocabulary(folder)
+
+    corpus = training.load_corpus(tokens)
+    if valid:
+        valid_corpus = training.load_corpus(valid)
+        train, held, unit = corpus.examples, valid_corpus.as_examples(valid_corpus.examples), None
+    else:
+        train, rows, unit = hold_out(corpus.examples)
+        held = corpus.as_examples(rows)
+    manifest = TensorsManifest(
+        task=task,
+        input_hash="+".join(source.input_hash for _, source in sources),
+        settings={"vectors": Path(vectors).name if vectors else None, "held_out": unit},
+    )
+    if init and model:  # a built-in model goes by name, so that the tensors can move to another machine
+        manifest.init = str(model.resolve() if model == Path(init) else init)
+    with new_folder(out, manifest) as folder:
+        source = VocabularySource(model, str(vectors) if vectors else None, dimension)
+        training.save_tensors(corpus, train, held, source, folder, manifest)
+        manifest.vocabulary_hash = hash_vocabulary(folder)
     return manifest
 
 
-def _save_spans(tokens: Path, valid: Path | None, words: _Words, folder: Path, manifest: Json) -> None:
-    corpus = Corpus.load(tokens)
-    if words.init and isinstance(lexicon := load_vocabulary(words.init), PieceVocabulary):
-        corpus = in_pieces(corpus, lexicon)
-    if valid:
-        valid_corpus = Corpus.load(valid)
-        train, held = corpus.examples, valid_corpus.examples
-    else:
-        valid_corpus = corpus
-        train, held, manifest["settings"]["held_out"] = hold_out(corpus.examples)
-    usable = list(filter(fits_a_window, train))
-    answer_lengths = [e.last - e.first + 1 for e in usable if e.first != NO_ANSWER]
-    if not answer_lengths:
-        raise InputError(f"{tokens}: no training question has an answer that fits in a window")
-    manifest["counts"] = {"train": len(usable), "valid": len(held), "too_long": len(train) - len(usable)}
-    manifest["long_answer_tokens"] = int(np.percentile(answer_lengths, 98, method="higher"))
-    words.save(folder, _vocabulary(corpus.tokens, (text for e in usable for text in (e.passage, e.question))))
-    save_words(corpus.tokens.words, folder)
-    save_buckets(training_rows(corpus, usable), folder)
-    save_valid([valid_corpus.as_example(example) for example in held], folder)
-
-
-def _save_choices(tokens: Path, valid: Path | None, words: _Words, folder: Path, manifest: Json) -> None:
-    if words.init and isinstance(load_vocabulary(words.init), PieceVocabulary):
-        raise InputError(f"{words.init}: a transformer can be fine-tuned on span questions only")
-    corpus = Choices.load(tokens)
-    if valid:
-        valid_corpus = Choices.load(valid)
-        train, held = corpus.examples, valid_corpus.examples
-    else:
-        valid_corpus = corpus
-        train, held, manifest["settings"]["held_out"] = hold_out(corpus.examples)
-    manifest["counts"] = {"train": len(train), "valid": len(held)}
-    listed = (text for options in {e.options for e in train} for text in corpus.lists[options].tolist())
-    vocabulary = _vocabulary(
-        corpus.tokens, [*listed, *(t for e in train for t in (e.question, *e.story, *e.right))], 1
-    )
-    words.save(folder, vocabulary)
-    save_choices(corpus, train, valid_corpus.as_examples(held), vocabulary, folder)
-
-
-def _vocabulary(tokens: Tokens, texts: Iterable[int], least: int = 2) -> list[str]:
-    occurrences = np.bincount(np.concatenate([tokens.ids_of(text) for text in set(texts)]))
-    counts: Counter[str] = Counter()
-    for word, count in zip(tokens.words, occurrences.tolist(), strict=False):
-        counts[plain(word)] += count
-    # Words seen once stay unranked, so that training meets unknown words as prediction will.
-    return [word for word, count in counts.most_common(MAX_VOCABULARY) if count >= least]
+def report_tensors(manifest: TensorsManifest) -> dict[str, int]:
+    counts, unit = manifest.counts, manifest.settings["held_out"]
+    held = f", held out as whole {unit}" if unit else ""
+    log.info("%d questions to train on, and %d to validate on%s", counts["train"], counts["valid"], held)
+    if counts.get("too_long"):
+        log.warning("  %d dropped: the answer is longer than a window", counts["too_long"])
+    return counts

@@ -1,58 +1,45 @@
-"""The last stage: the best answer to every question of a file."""
+"""The last stage: the best answer to every question."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from collections.abc import Sequence
+from pathlib import Path
 
-from ansptr.errors import InputError
-from ansptr.formats.example import Dataset, Example
-from ansptr.formats.predictions import Answer
-from ansptr.progress import log, progress_bar, some_of
-
-if TYPE_CHECKING:
-    from ansptr.choice.ranker import Ranker
-    from ansptr.span.reader import Reader
-
-_LONG_LIST, _KEPT_OF_LONG_LIST = 1500, 100
+from ansptr.errors import file_errors
+from ansptr.formats.example import Dataset
+from ansptr.formats.predictions import Predictions, check_predictions_output, write_predictions
+from ansptr.formats.read import Source, read_dataset
+from ansptr.progress import log
+from ansptr.stages.sources import PathLike, files_of, is_path
+from ansptr.store.folders import MANIFEST, kind_of, read_manifest
+from ansptr.store.manifests import ModelManifest
+from ansptr.tasks import task_named
 
 
-class _Result(Protocol):
-    @property
-    def problem(self) -> str | None: ...
+@file_errors()
+def predict(
+    questions: Source,
+    out: PathLike | None = None,
+    *,
+    model: PathLike | Sequence[PathLike] = "starter",
+    abstain: bool | None = None,
+    format: str | None = None,
+    overwrite: bool = False,
+) -> Predictions:
+    """Answer a file or rows, and write `out` if it is named. Several models make an ensemble."""
+    models: list[PathLike] = [model] if is_path(model) else list(model)  # type: ignore[arg-type]
+    dataset = read_dataset(questions, format)
+    if out:
+        folders = [folder for folder in files_of(*models) if kind_of(folder) == "model"]
+        of_models = [f / name for f in folders for name in (MANIFEST, *read_manifest(f, ModelManifest).files)]
+        check_predictions_output(Path(out), [*files_of(questions), *of_models], overwrite)
+    return answer_all(dataset, models, abstain, Path(out) if out else None)
 
 
-_AnyResult = TypeVar("_AnyResult", bound=_Result)
-
-
-def predict(reader: "Reader", dataset: Dataset, abstain: bool) -> dict[str, Answer]:
-    """An answer for every id: an empty one on abstaining, or for an unreadable question."""
-    results = reader.stream(((e.question, e.context) for e in dataset.examples), abstain=abstain)
-    return {
-        key: found[0] if found else Answer("", 0, 0, 0.0) for key, found in _by_id(dataset.examples, results)
-    }
-
-
-def predict_rankings(ranker: "Ranker", examples: list[Example]) -> dict[str, list[int]]:
-    """Candidate positions for every id, the best first."""
-    if any(example.candidates for example in examples):
-        ranker = replace(ranker, answers=())  # among lists, an empty one is just empty
-    elif not ranker.answers:
-        raise InputError("these questions have no context and no candidates; name a model trained on answers")
-    return {
-        key: positions[: _KEPT_OF_LONG_LIST if len(positions) > _LONG_LIST else None].tolist()
-        for key, (positions, *_) in _by_id(examples, ranker.stream(examples))
-    }
-
-
-def _by_id(examples: list[Example], results: Iterable[_AnyResult]) -> Iterator[tuple[str, _AnyResult]]:
-    """Shows progress, and at the end names the questions that had a problem."""
-    problems = defaultdict(list)
-    with progress_bar("Answering", len(examples) if len(examples) > 1000 else 0) as advance:
-        for example, result in zip(examples, results, strict=True):
-            yield example.id, result
-            if result.problem:
-                problems[result.problem].append(example.id)
-            advance(1)
-    for problem, ids in problems.items():
-        log.warning("%d left empty because %s: id %s", len(ids), problem, some_of(ids))
+def answer_all(
+    dataset: Dataset, models: Sequence[PathLike], abstain: bool | None, out: Path | None
+) -> Predictions:
+    predictions = task_named(dataset.task).predict(dataset, models, abstain)
+    log.info("Answered %d questions with the model %s", len(predictions), " + ".join(map(str, models)))
+    if out:
+        write_predictions(out, predictions)
+        log.info("Wrote %s", out)
+    return predictions

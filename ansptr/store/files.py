@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,9 @@ Json = dict[str, Any]
 Array = NDArray[Any]
 
 
-def read_json(path: Path) -> Any:
+def read_json(path: Path, parse_int: Callable[[str], int] | None = None) -> Any:
     try:
-        return json.loads(path.read_bytes())
+        return json.loads(path.read_bytes(), parse_int=parse_int)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON, or cut off ({error})") from None
 

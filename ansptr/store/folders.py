@@ -2,17 +2,22 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
+
+import msgspec
 
 from ansptr.errors import InputError
-from ansptr.store.files import Json, read_json, write_json
-from ansptr.store.outputs import only_writer
+from ansptr.store.files import read_json, write_json
+from ansptr.store.manifests import Manifest
+from ansptr.store.outputs import beside, check_not_input, only_writer
+from ansptr.store.upgrade import FORMAT_VERSION, upgrade_manifest
 
-FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
-MADE_BY = {"tokens": "preprocess", "tensors": "midprocess", "model": "train", "bundle": "bundle"}
+
+_Kind = TypeVar("_Kind", bound=Manifest)
 
 
 def kind_of(path: Path) -> str | None:
@@ -21,76 +26,101 @@ def kind_of(path: Path) -> str | None:
     return manifest.get("ansptr") if isinstance(manifest, dict) else None
 
 
-def task_of(manifest: Json) -> str:
-    """`span` or `choice`. Format 1 knew only the first."""
-    return str(manifest.get("task", "span"))
-
-
-def open_folder(path: Path, kind: str) -> Json:
-    """Return the manifest of a whole folder of this kind, or say what is wrong with it."""
-    wanted = f"a {kind} folder, as written by {MADE_BY[kind]}"
+def read_manifest(path: Path, kind: type[_Kind]) -> _Kind:
+    wanted = f"a {kind.kind} folder, as written by {kind.made_by}"
     if not path.exists():
         raise InputError(f"{path}: not found; expected {wanted}")
-    found = kind_of(path)
-    if found != kind:
+    if (found := kind_of(path)) != kind.kind:
         what = f"is a {found} folder" if found else f"has no {MANIFEST} of ours"
         if (path / "config.json").is_file():
             what = "is a Hugging Face checkpoint, which `ansptr import` converts"
         raise InputError(f"{path}: {what if path.is_dir() else 'is a file'}; expected {wanted}")
-    manifest: Json = read_json(path / MANIFEST)
-    if manifest["format"] > FORMAT_VERSION:
-        raise InputError(f"{path}: format {manifest['format']} needs a newer ansptr")
-    for name, size in manifest["files"].items():
+    try:
+        return msgspec.convert(upgrade_manifest(read_json(path / MANIFEST), path), kind)
+    except (msgspec.ValidationError, KeyError, TypeError) as error:
+        raise InputError(f"{path / MANIFEST}: damaged ({error})") from None
+
+
+def open_folder(path: Path, kind: type[_Kind]) -> _Kind:
+    """Return the manifest of a whole folder of this kind, or say what is wrong with it."""
+    manifest = read_manifest(path, kind)
+    for name, size in manifest.files.items():
         file = path / name
         if not file.is_file() or file.stat().st_size != size:
             cause = "cut off or changed" if file.is_file() else "missing"
-            raise InputError(f"{file}: {cause}; copy it again, or rerun {MADE_BY[kind]}")
+            raise InputError(f"{file}: {cause}; copy it again, or rerun {kind.made_by}")
     return manifest
 
 
-def check_replaceable(path: Path, kind: str) -> None:
+def check_replaceable(path: Path, kind: type[Manifest], inputs: Iterable[Path] = ()) -> None:
     """Only an earlier output of the same stage, with nothing added to it, may be replaced."""
-    if not path.exists() or (path.is_dir() and not any(path.iterdir())):
+    if not path.exists() or (path.is_dir() and not (_file_sizes(path) or (path / MANIFEST).exists())):
         return
-    if kind_of(path) != kind:
-        raise InputError(f"{path}: exists and is not a {kind} folder; name another output")
-    added = _file_sizes(path).keys() - read_json(path / MANIFEST)["files"].keys()
-    if added:
+    if kind_of(path) != kind.kind:
+        raise InputError(f"{path}: exists and is not a {kind.kind} folder; name another output")
+    check_not_input(path, inputs)
+    if added := _file_sizes(path).keys() - read_manifest(path, kind).files.keys():
         raise InputError(f"{path / min(added)}: would be lost by replacing {path}; move it first")
 
 
 @contextmanager
-def new_folder(path: Path, kind: str, manifest: Json) -> Iterator[Path]:
-    """Yield a draft that becomes `path` on success. The caller may add to `manifest` meanwhile."""
-    check_replaceable(path, kind)
-    path = path.resolve()
-    scratch = path.with_name(f".{path.name}.draft")
-    draft, old = scratch / "new", scratch / "old"
-    with only_writer(path, "writing"):
-        shutil.rmtree(scratch, ignore_errors=True)  # what a killed run left
-        try:
-            draft.mkdir(parents=True)
-            yield draft
-            header = {"ansptr": kind, "format": FORMAT_VERSION}
-            sizes = _file_sizes(draft)
-            write_json(draft / MANIFEST, header | manifest | {"files": sizes}, indent=1)
-            for name in (*sizes, MANIFEST):  # the machine may be taken away a moment later
-                with (draft / name).open("rb+") as file:
-                    os.fsync(file.fileno())
-            if path.exists():
-                path.rename(old)
-            draft.rename(path)
-        finally:
-            if not path.exists() and old.exists():
-                old.rename(path)
-            shutil.rmtree(scratch, ignore_errors=True)
+def new_folder(path: Path, manifest: Manifest) -> Iterator[Path]:
+    """Yield a draft that becomes `path` on success. The caller may fill in `manifest` meanwhile."""
+    with only_writer(path, "writing"), scratch_beside(path, "draft") as scratch:
+        check_replaceable(path, type(manifest))
+        path, draft = path.resolve(), scratch / "new"
+        draft.mkdir()
+        yield draft
+        manifest.files = _file_sizes(draft)
+        header = {"ansptr": manifest.kind, "format": FORMAT_VERSION}
+        write_json(draft / MANIFEST, header | msgspec.to_builtins(manifest), indent=1)
+        _sync(draft)
+        check_replaceable(path, type(manifest))  # the user may have added a file since
+        _install(draft, path, scratch / "old")
+
+
+@contextmanager
+def scratch_beside(path: Path, name: str) -> Iterator[Path]:
+    """A hidden folder on the same disk, for the process that holds `path`'s lock."""
+    scratch = beside(path, f".{{}}.{name}")
+    shutil.rmtree(scratch, ignore_errors=True)  # what a killed run left
+    try:
+        scratch.mkdir(mode=0o700)
+        yield scratch
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def copy_folder(source: Path, target: Path) -> None:
     """Without its permissions, as the original may be a read-only install."""
-    for name in (*_file_sizes(source), *([MANIFEST] if kind_of(source) else [])):
+    for name in (*([MANIFEST] if kind_of(source) else []), *_file_sizes(source)):
         (target / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source / name, target / name)
+
+
+def _install(draft: Path, path: Path, old: Path) -> None:
+    try:
+        if path.exists():
+            shutil.copymode(path, draft)
+            path.rename(old)
+    except OSError:  # a mount point cannot move. Until it is whole again, its manifest says what is missing
+        for name in _file_sizes(path):
+            (path / name).unlink()
+        copy_folder(draft, path)
+        _sync(path)
+        return
+    try:
+        draft.rename(path)
+    finally:
+        if not path.exists() and old.exists():
+            old.rename(path)
+
+
+def _sync(folder: Path) -> None:
+    """The machine may be taken away a moment later."""
+    for name in (*_file_sizes(folder), MANIFEST):
+        with (folder / name).open("rb+") as file:
+            os.fsync(file.fileno())
 
 
 def _file_sizes(folder: Path) -> dict[str, int]:

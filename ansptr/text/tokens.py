@@ -84,6 +84,11 @@ def join(parts: list[Tokens]) -> Tokens:
     return Tokens(list(numbering), np.concatenate(ids), spans, bounds)
 
 
+def token_holding(spans: Array, offsets: Array) -> Array:
+    """For each character offset, its place among a text's token spans."""
+    return np.asarray(np.minimum(spans[:, 1].searchsorted(offsets, side="right"), len(spans) - 1))
+
+
 def unreadable(question_tokens: int, context_tokens: int) -> str | None:
     """Why a question cannot be put to a context, if it cannot."""
     if not question_tokens:

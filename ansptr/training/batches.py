@@ -34,14 +34,16 @@ class Split(NamedTuple):
 
 
 class Batches(Protocol):
-    recipe: Recipe
     per_epoch: int
+
+    @property
+    def recipe(self) -> Recipe: ...
 
     def epoch(self, number: int) -> list[Draw]:
         """Every example once. All epochs are equally long."""
 
-    def alike_per_epoch(self, draw: Draw, excerpts: bool) -> int:
-        """How many of an epoch's batches have this one's shape."""
+    def recurrence(self, draw: Draw, progress: float) -> tuple[float, float]:
+        """The share of batches that have this one's shape, and the share of the run in which they do."""
 
-    def build(self, draw: Draw, step: int, split: Split, excerpts: bool, fixed_shape: bool) -> list[Inputs]:
+    def build(self, draw: Draw, step: int, split: Split, progress: float, fixed_shape: bool) -> list[Inputs]:
         """For each shard, the network's inputs, `answer`, `weight` and a dropout `seed`."""

@@ -3,7 +3,7 @@
 import json
 import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -12,8 +12,8 @@ import numpy as np
 
 from ansptr.errors import InputError
 from ansptr.store.files import Array, Json
-from ansptr.store.folders import FORMAT_VERSION
-from ansptr.store.outputs import new_file
+from ansptr.store.outputs import beside, new_file
+from ansptr.store.upgrade import FORMAT_VERSION, upgrade_checkpoint
 
 _AFRESH = "add --restart to start afresh"
 
@@ -24,8 +24,11 @@ class RunState:
     seconds: float = 0.0
     examples: int = 0
     recent_loss: float = 0.0  # summed over the examples since the last validation
+    is_validation_due: bool = False
     history: list[Json] = field(default_factory=list)  # one entry for each validation
     losses: list[tuple[int, float]] = field(default_factory=list)  # by step, for the plot
+    onednn: bool | None = None  # the kernels that it began with
+    earlier_defaults: Json = field(default_factory=dict)  # of the release that began it
 
 
 @dataclass(frozen=True)
@@ -34,16 +37,14 @@ class Checkpoint:
     identity: Json  # the data and architecture, which a resumed run must share
 
     @classmethod
-    def of(cls, model: Path, identity: Json) -> Self:
-        return cls(model.resolve().with_name(f"{model.resolve().name}.checkpoint.npz"), identity)
+    def of(cls, model: Path, identity: Json | None = None) -> Self:
+        return cls(beside(model, "{}.checkpoint.npz"), identity or {})
 
-    def stored_identity(self) -> Json:
-        """Of the run that left a checkpoint here. Empty if none did, or `load` would refuse it."""
-        try:
-            with self._open() as (header, _):
-                return dict(header["identity"])
-        except (FileNotFoundError, InputError):
-            return {}
+    def state(self) -> RunState:
+        """Of the run that left a checkpoint here, or of a new one. A run that differs is refused."""
+        with suppress(FileNotFoundError), self._open() as (state, _):
+            return state
+        return RunState()
 
     def save(self, state: RunState, variables: Sequence[Any], best: list[Array]) -> None:
         header = {"format": FORMAT_VERSION, "identity": self.identity, "state": asdict(state)}
@@ -56,24 +57,21 @@ class Checkpoint:
         """The state, the variables' values and the best weights, if there is a checkpoint."""
         if not self.path.exists():
             return None
-        with self._open() as (header, stored):
-            for name, was in header["identity"].items():
-                if (value := self.identity.get(name)) != was:
-                    raise InputError(
-                        f"{self.path}: is of a run whose {name} was {was}, not {value}; {_AFRESH}"
-                    )
+        with self._open() as (state, stored):
             now, best = ([stored[k] for k in stored if k.startswith(p)] for p in ("now/", "best/"))
-        return RunState(**header["state"]), now, best
+        return state, now, best
 
     @contextmanager
-    def _open(self) -> Iterator[tuple[Json, Any]]:
+    def _open(self) -> Iterator[tuple[RunState, Any]]:
         try:
             with self.path.open("rb") as file, np.load(file) as stored:
-                header = json.loads(stored["header"].item())
-                if header["format"] > FORMAT_VERSION:
-                    raise InputError(f"{self.path}: format {header['format']} needs a newer ansptr")
-                header["identity"].setdefault("self_attention", False)  # format 1 had none
-                yield header, stored
+                header = upgrade_checkpoint(json.loads(stored["header"].item()), self.path)
+                for name, value in self.identity.items():
+                    if (was := header["identity"].get(name, value)) != value:
+                        raise InputError(
+                            f"{self.path}: is of a run whose {name} was {was}, not {value}; {_AFRESH}"
+                        )
+                yield RunState(**header["state"]), stored
         except InputError:
             raise
         except (zipfile.BadZipFile, EOFError, ValueError, KeyError):

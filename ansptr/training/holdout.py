@@ -3,16 +3,25 @@
 import random
 from collections import Counter
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
-from ansptr.choice.corpus import Choice
 from ansptr.errors import InputError
-from ansptr.span.corpus import Labelled
 
 _SHARE = 0.1
 ENOUGH = 3000  # questions; more would only slow each validation down
 _FEW_ARTICLES = 10
-_Row = TypeVar("_Row", Labelled, Choice)
+
+
+class Row(Protocol):
+    @property
+    def article(self) -> str: ...
+    @property
+    def passage(self) -> object: ...
+    @property
+    def question(self) -> int: ...
+
+
+_Row = TypeVar("_Row", bound=Row)
 
 
 def hold_out(examples: list[_Row]) -> tuple[list[_Row], list[_Row], str]:

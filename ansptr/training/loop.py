@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-import keras
 import numpy as np
 
 from ansptr.errors import DivergedError
@@ -15,13 +14,15 @@ from ansptr.progress import log, progress_bar
 from ansptr.store.files import Array, Json
 from ansptr.training.batches import Batches, Draw
 from ansptr.training.checkpoint import Checkpoint, RunState
+from ansptr.training.graph import Graph
+from ansptr.training.signals import DeferredStop
 from ansptr.training.step import Stepper, worth_compiling
 from ansptr.training.strategy import WORKER_LOST, Strategy
-from ansptr.training.watch import SCORE_NAMES, score_text
+from ansptr.training.watch import scores_text
 
 _WARM_UP_STEPS = 100
 _HOLD = 0.3  # share of the run before the learning rate starts its straight fall to zero
-_VALIDATIONS = (0.25, 0.5, 0.75, 0.9, 1.0)  # shares of the run
+_VALIDATIONS = (0.25, 0.5, 0.75, 0.9)  # shares of the run, besides its end
 _PACE_KNOWN = 0.2  # share of a time budget after which its number of steps can be told
 _CHECKPOINT_SECONDS = 10.0
 _CHECKPOINT_COST = 0.02
@@ -33,14 +34,14 @@ _LOSS_POINTS = 100
 class Loop:
     def __init__(
         self,
-        model: keras.Model,
+        graph: Graph,
         batches: Batches,
         strategy: Strategy,
         checkpoint: Checkpoint,
         validate: Callable[[], Json],
         metric: str,
     ) -> None:
-        self.model = model
+        self.graph = graph
         self.batches = batches
         self.recipe = batches.recipe
         self.checkpoint = checkpoint
@@ -51,9 +52,9 @@ class Loop:
         # With only a time budget, a few epochs is a fair first guess.
         self.planned_steps = self.steps_per_epoch * (self.recipe.epochs or 3)
         self.stepper = Stepper(
-            model, self.recipe, strategy, compile_update=worth_compiling(self.planned_steps)
+            graph, self.recipe, strategy, compile_update=worth_compiling(self.planned_steps)
         )
-        self.variables = [*model.weights, *self.stepper.optimizer.variables]
+        self.variables = [*graph.weights, *self.stepper.optimizer.variables]
         self.state = RunState()
         self.best: list[Array] = []
 
@@ -70,49 +71,58 @@ class Loop:
         return min(1.0, max(self.state.step / (epochs * self.steps_per_epoch), by_time))
 
     def run(self, watch: Callable[[RunState], None]) -> None:
-        """Train to the end of the budget, and leave the best weights in the chief's model."""
+        """Train to the end of the budget, and leave the best weights in the chief's graph."""
         self._follow_chief()
-        state = self.state
+        stop = DeferredStop()
+        with self._saved_on_losing_a_worker(), stop.listening():
+            if self._train(stop, watch):
+                log.info("Stopped at step %d. The same command goes on from there.", self.state.step)
+                stop.received = stop.received or signal.SIGTERM  # another worker's
+        if stop.received:
+            raise SystemExit(128 + stop.received)
+        if self.strategy.is_chief:
+            self.graph.set_weights(self.best)
+
+    def _train(self, stop: DeferredStop, watch: Callable[[RunState], None]) -> bool:
+        """Returns whether it was told to stop."""
+        state, steps, losses = self.state, self._steps(), []
         began = time.monotonic() - state.seconds
         next_checkpoint = time.monotonic() + _CHECKPOINT_SECONDS
-        steps = self._steps()
-        losses = []
-        shown = int(self.progress() * _BAR_TICKS)  # a resumed run's bar covers what is left
-        with (
-            self._saved_on_losing_a_worker(),
-            _deferred_stop() as stops,
-            progress_bar("Training", _BAR_TICKS - shown) as advance,
-        ):
-            while self.progress() < 1:
+        shown = int(self.progress() * _BAR_TICKS)
+        with progress_bar("Training", _BAR_TICKS, shown) as advance:
+            while True:
                 before = self.progress()
+                state.is_validation_due |= before == 1 and not self._is_validated()
+                if state.is_validation_due and self.strategy.is_chief and not stop.received:
+                    self._keep_if_best(stop)
+                    began = began if state.step else time.monotonic()  # the budget starts with the first step
+                    watch(state)
+                # A lone process stops here. Several must first agree to, which they do after a step.
+                if before == 1 or (stop.received and not self.strategy.has_other_processes):
+                    self._save()
+                    return bool(stop.received)
                 losses.append(next(steps))
                 if not math.isfinite(losses[-1]):
                     self._give_up()
-                    break
+                    return False
                 # All processes go by the chief's clock, and stop when any is told to.
-                mine = np.array([(time.monotonic() - began) * self.strategy.is_chief, bool(stops)])
+                mine = np.array([(time.monotonic() - began) * self.strategy.is_chief, bool(stop.received)])
                 state.seconds, stopping = self.strategy.total(mine).tolist()
                 if int(before * _LOSS_POINTS) < int(self.progress() * _LOSS_POINTS):
                     state.losses.append((state.step, float(np.mean(losses))))
                     losses.clear()
-                if any(before < share <= self.progress() for share in _VALIDATIONS[:-1]):
-                    self.keep_if_best()
-                    watch(state)
+                state.is_validation_due |= any(before < share <= self.progress() for share in _VALIDATIONS)
                 if stopping or time.monotonic() > next_checkpoint:
                     next_checkpoint = self._save()
                     watch(state)
                 if stopping:
-                    log.info("Stopped at step %d. The same command goes on from there.", state.step)
-                    raise SystemExit(128 + (stops or [signal.SIGTERM])[0])
+                    return True
                 if ticks := int(self.progress() * _BAR_TICKS) - shown:
                     advance(ticks)
                     shown += ticks
-            else:
-                if not state.history or state.history[-1]["step"] < state.step:
-                    self.keep_if_best()
-                self._save()
-        if self.strategy.is_chief:
-            self.model.set_weights(self.best)
+
+    def _is_validated(self) -> bool:
+        return bool(self.state.history) and self.state.history[-1]["step"] == self.state.step
 
     @contextmanager
     def _saved_on_losing_a_worker(self) -> Iterator[None]:
@@ -130,9 +140,11 @@ class Loop:
             for variable in self.variables:
                 variable.assign(self.strategy.total(variable.numpy().astype(float) * self.strategy.is_chief))
 
-    def keep_if_best(self) -> None:
-        state = self.state
-        if not self.strategy.is_chief:
+    def _keep_if_best(self, stop: DeferredStop) -> None:
+        state, scores = self.state, None
+        with stop.interruptible():
+            scores = self.validate()
+        if not scores:
             return
         seen = state.examples - (state.history[-1]["examples"] if state.history else 0)
         entry: Json = {
@@ -141,15 +153,12 @@ class Loop:
             "examples": state.examples,
             "seconds": state.seconds,
             "loss": state.recent_loss / seen if seen else None,
-        } | self.validate()
+        } | scores
         state.history.append(entry)
-        state.recent_loss = 0.0
+        state.recent_loss, state.is_validation_due = 0.0, False
         if self.best_entry() is entry:
-            self.best = self.model.get_weights()
-        scores = ", ".join(
-            f"{SCORE_NAMES[key]} {score_text(key, entry[key])}" for key in SCORE_NAMES if key in entry
-        )
-        line = f"Epoch {entry['epoch']:.2f}: validation {scores}"
+            self.best = self.graph.get_weights()
+        line = f"Epoch {entry['epoch']:.2f}: validation {scores_text(entry)}"
         if seen:
             left = timedelta(seconds=round(state.seconds * (1 / self.progress() - 1)))
             line += (
@@ -170,24 +179,23 @@ class Loop:
             for draw in self.batches.epoch(epoch)[done:]:
                 progress = self.progress()
                 rate = recipe.learning_rate * min(1, (state.step + 1) / warm_up, (1 - progress) / (1 - _HOLD))
-                yield self.take_step(draw, progress < recipe.excerpts, rate)
+                yield self.take_step(draw, progress, rate)
 
-    def take_step(self, draw: Draw, excerpts: bool, rate: float) -> float:
+    def take_step(self, draw: Draw, progress: float, rate: float) -> float:
         """Returns the mean loss."""
         state = self.state
-        compiled = self._is_worth_compiling(draw, excerpts)
-        shards = self.batches.build(draw, state.step, self.stepper.split, excerpts, compiled)
+        compiled = self._is_worth_compiling(draw, progress)
+        shards = self.batches.build(draw, state.step, self.stepper.split, progress, compiled)
         total = self.stepper(shards, rate, compiled) * self.recipe.batch_size
         state.step += 1
         state.examples += len(draw.rows)
         state.recent_loss += total
         return total / len(draw.rows)
 
-    def _is_worth_compiling(self, draw: Draw, excerpts: bool) -> bool:
+    def _is_worth_compiling(self, draw: Draw, progress: float) -> bool:
         paced = self.recipe.minutes and self.progress() > _PACE_KNOWN
         steps = self.state.step / self.progress() if paced else self.planned_steps
-        phase = self.recipe.excerpts if excerpts else 1 - self.recipe.excerpts
-        share = self.batches.alike_per_epoch(draw, excerpts) / self.steps_per_epoch
+        share, phase = self.batches.recurrence(draw, progress)
         return share >= _RARE_SHAPE and worth_compiling(steps * phase * share)
 
     def _save(self) -> float:
@@ -204,16 +212,3 @@ class Loop:
                 self.checkpoint.path.unlink(missing_ok=True)
             raise DivergedError(cause)
         log.warning("Stopping with the best weights so far: %s", cause)
-
-
-@contextmanager
-def _deferred_stop() -> Iterator[list[int]]:
-    """Collect SIGTERM and Ctrl-C, so that the loop stops between steps, after a checkpoint."""
-    received: list[int] = []
-    numbers = (signal.SIGTERM, signal.SIGINT)
-    handlers = [signal.signal(n, lambda number, _: received.append(number)) for n in numbers]
-    try:
-        yield received
-    finally:
-        for number, handler in zip(numbers, handlers, strict=True):
-            signal.signal(number, handler)

@@ -5,8 +5,8 @@ import tensorflow as tf
 from keras import ops
 
 from ansptr.layers.ops import Tensor
-from ansptr.models.catalog import build_model
 from ansptr.training.export import input_specs
+from ansptr.training.graph import Graph, build_graph
 from ansptr.training.recipe import Recipe
 from ansptr.training.strategy import Strategy
 from ansptr.vocabulary.features import Inputs
@@ -22,18 +22,17 @@ def worth_compiling(steps_of_one_shape: float) -> bool:
 class Stepper:
     """Gradients are a pure function of the weights and a batch, so any device can take a part."""
 
-    def __init__(self, model: keras.Model, recipe: Recipe, strategy: Strategy, compile_update: bool) -> None:
-        self.model = model
+    def __init__(self, graph: Graph, recipe: Recipe, strategy: Strategy, compile_update: bool) -> None:
+        self.graph = graph
         self.optimizer = _optimizer(recipe)
-        self.optimizer.build(model.trainable_variables)
+        self.optimizer.build(graph.trainable_variables)
         self.split = strategy.split(recipe.batch_size)
         # The twin computes in bfloat16 from the model's float32 weights, and is never exported.
         is_mixed = recipe.precision == "mixed" if recipe.precision else strategy.has_bfloat16
-        is_mixed &= model.architecture.task == "span"
-        self._twin = build_model(model.architecture, "mixed_bfloat16") if is_mixed else model
-        self._weights = [variable.value for variable in model.trainable_variables]
-        batch = input_specs(model) | {
-            "answer": tf.TensorSpec(model.answer_shape, tf.int32),
+        self._twin = build_graph(graph.model, "mixed_bfloat16") if is_mixed else graph
+        self._weights = [variable.value for variable in graph.trainable_variables]
+        batch = input_specs(graph) | {
+            "answer": tf.TensorSpec(graph.model.answer_shape, tf.int32),
             "weight": tf.TensorSpec((None,), tf.float32),
             "seed": tf.TensorSpec((2,), tf.int32),
         }
@@ -51,17 +50,17 @@ class Stepper:
         return float(self._update(self._spread[compiled](shards), tf.constant(learning_rate, tf.float32)))
 
     def _gradients(self, weights: list[Tensor], batch: dict[str, Tensor]) -> list[Tensor]:
-        inputs = {name: batch[name] for name in self.model.layout}
+        inputs = {name: batch[name] for name in self.graph.model.layout()}
         with tf.GradientTape() as tape:
             tape.watch(weights)
             outputs, _ = self._twin.stateless_call(weights, [], inputs, seed=batch["seed"])
-            loss = ops.sum(self.model.losses_of(outputs, batch["answer"]) * batch["weight"])
+            loss = ops.sum(self.graph.model.losses(outputs, batch["answer"]) * batch["weight"])
         return [loss, *map(tf.convert_to_tensor, tape.gradient(loss, weights))]
 
     def _apply(self, shards: list[list[Tensor]], learning_rate: Tensor) -> Tensor:
         loss, *gradients = (tf.add_n(parts) for parts in zip(*shards, strict=True))
         self.optimizer.learning_rate = learning_rate
-        self.optimizer.apply(gradients, self.model.trainable_variables)
+        self.optimizer.apply(gradients, self.graph.trainable_variables)
         return loss
 
 

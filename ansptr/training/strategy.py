@@ -4,7 +4,6 @@ Every process holds one copy of the weights, and applies the same summed gradien
 """
 
 import json
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -19,6 +18,8 @@ from ansptr.progress import log
 from ansptr.runtimes.cores import cores
 from ansptr.store.files import Array
 from ansptr.training.batches import Split
+from ansptr.training.cluster import NOT_A_CLUSTER, is_in_cluster
+from ansptr.training.missing_gpu import why_no_gpu
 from ansptr.vocabulary.features import Inputs
 
 WORKER_LOST = (tf.errors.UnavailableError, tf.errors.AbortedError, tf.errors.CancelledError)
@@ -44,7 +45,7 @@ class Strategy:
         self.has_bfloat16 = self.has_gpu and all((each or (0, 0)) >= _BFLOAT16_GPU for each in capabilities)
 
     def __str__(self) -> str:
-        return "GPU:0" if self.has_gpu else f"the CPU (no GPU found; cores: {cores()})"
+        return "GPU:0" if self.has_gpu else f"the CPU (cores: {cores()}; no GPU, as {why_no_gpu()})"
 
     def split(self, batch_size: int) -> Split:
         # A recurrent step is too small to split between cores, so each takes a part of the batch.
@@ -97,15 +98,15 @@ class DistributedStrategy(Strategy):
 
     def spread(self, gradients: Any, weights: list[tf.Variable], batch: dict[str, tf.TensorSpec]) -> Spread:
         def on_replica(values: list[Tensor], shard: dict[str, Tensor]) -> Tensor:
-            return tf.concat([tf.reshape(term, [-1]) for term in gradients(values, shard)], 0)
+            # One flat vector is one message between devices. `strategy.reduce` would go through the CPU.
+            flat = tf.concat([tf.reshape(term, [-1]) for term in gradients(values, shard)], 0)
+            return tf.distribute.get_replica_context().all_reduce("SUM", flat)
 
         @tf.function(input_signature=[[batch] * len(self.mine)], autograph=False)
         def run(shards: list[dict[str, Tensor]]) -> list[list[Tensor]]:
             placed = self._place(lambda local: shards[local])
-            # One flat vector is one message between hosts.
-            flat = self.strategy.reduce(
-                "SUM", self.strategy.run(on_replica, (_values(weights), placed)), None
-            )
+            summed = self.strategy.run(on_replica, (_values(weights), placed))
+            flat = self.strategy.experimental_local_results(summed)[0]
             shapes = [tf.TensorShape(()), *(weight.shape for weight in weights)]
             terms = tf.split(flat, [shape.num_elements() for shape in shapes])
             return [[tf.reshape(term, shape) for term, shape in zip(terms, shapes, strict=True)]]
@@ -128,14 +129,14 @@ class DistributedStrategy(Strategy):
 
 
 @cache
-def assemble() -> Strategy:
+def choose_strategy() -> Strategy:
     """Call it before TensorFlow runs anything, as hosts can only be joined then."""
-    if os.environ.get("TF_CONFIG"):
+    if is_in_cluster():
         log.info("Waiting for the workers that TF_CONFIG names")
         try:
             return DistributedStrategy(tf.distribute.MultiWorkerMirroredStrategy())
         except (ValueError, TypeError, AttributeError) as error:
-            raise InputError(f"TF_CONFIG is not a cluster and this process's task in it: {error}") from None
+            raise InputError(f"{NOT_A_CLUSTER}: {error}") from None
     devices = tf.config.list_logical_devices("GPU") or tf.config.list_logical_devices("CPU")
     return DistributedStrategy(tf.distribute.MirroredStrategy(devices)) if len(devices) > 1 else Strategy()
 

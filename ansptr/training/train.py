@@ -1,89 +1,77 @@
-"""The training stage: a tensors folder to checkpoints to a model folder."""
+"""One run: from its plan, through checkpoints, to a model folder."""
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import asdict
+from typing import Any
 
 import keras
 import tensorflow as tf
 
 from ansptr.errors import InputError
-from ansptr.models.catalog import build_model
 from ansptr.progress import log
-from ansptr.store.files import Json
-from ansptr.store.folders import check_replaceable, new_folder
-from ansptr.store.outputs import only_writer
+from ansptr.runtimes.startup import uses_onednn
+from ansptr.store.folders import new_folder
+from ansptr.store.manifests import Scores
 from ansptr.training.export import export, load_weights, serving_function
-from ansptr.training.finished import finished_scores
+from ansptr.training.graph import build_graph
 from ansptr.training.loop import Loop
 from ansptr.training.plan import Plan
 from ansptr.training.strategy import WORKER_LOST, Strategy
-from ansptr.training.tasks import METRICS, task_for
-from ansptr.training.watch import SCORE_NAMES, Watcher
-from ansptr.vocabulary.words import hash_vocabulary
+from ansptr.training.task import Trainer
+from ansptr.training.watch import Watcher, scores_in, scores_text
+from ansptr.vocabulary.stored import hash_vocabulary
 
 
-def train(plan: Plan, strategy: Strategy, request: Json, restart: bool, overwrite: bool) -> Json:
-    """Train, or go on from the checkpoint; export the best weights; return their scores.
-
-    `request` stands for the command. If it has already made this model, there is nothing to do.
-    """
-    with only_writer(plan.output, "training") if strategy.is_chief else nullcontext(), _plain_errors():
-        if scores := strategy.from_chief({} if overwrite else finished_scores(plan.output, request)):
-            log.info("%s is already trained", plan.output)
-            return scores
-        if strategy.is_chief:
-            check_replaceable(plan.output, "model")
-        if restart and strategy.is_chief:
-            plan.checkpoint.path.unlink(missing_ok=True)
-        return strategy.from_chief(_train(plan, strategy, request))
+def train(plan: Plan[Any, Any], trainer: Trainer, metric: str, strategy: Strategy) -> Scores:
+    """Train, or go on from the checkpoint; export the best weights; return their scores."""
+    with _plain_errors():
+        mine = plan.checkpoint.identity | asdict(plan.recipe)
+        for name, value in strategy.from_chief(mine).items():
+            if mine[name] != value:
+                raise InputError(f"the chief's {name} is {value}, and this worker's is {mine[name]}")
+        return strategy.from_chief(_train(plan, trainer, metric, strategy))
 
 
-def _train(plan: Plan, strategy: Strategy, request: Json) -> Json:
-    architecture, checkpoint = plan.architecture, plan.checkpoint
-    mine = checkpoint.identity | asdict(plan.recipe)
-    for name, value in strategy.from_chief(mine).items():
-        if mine[name] != value:
-            raise InputError(f"the chief's {name} is {value}, and this worker's is {mine[name]}")
-    saved = checkpoint.load() if strategy.is_chief else None
+def _train(plan: Plan[Any, Any], trainer: Trainer, metric: str, strategy: Strategy) -> Scores:
+    checkpoint = plan.checkpoint
     keras.utils.set_random_seed(plan.recipe.seed)
-    model = build_model(architecture)
-    log.info("Training %s (%s weights) on %s", architecture.name, f"{model.count_params():,}", strategy)
-
-    task, metric = task_for(plan), METRICS[architecture.task]
-    read = serving_function(model)
-    read.get_concrete_function()  # traced here, not in two threads at once
-    loop = Loop(model, task.batches, strategy, checkpoint, lambda: task.validate(read), metric)
-    if saved:
-        loop.resume(*saved)
-    elif plan.init and strategy.is_chief:
-        load_weights(model, plan.init)
-        loop.keep_if_best()  # so that fine-tuning cannot end worse than it began
+    graph = build_graph(plan.model)
+    weights = f"{graph.count_params():,} weights"
+    log.info("Training %s (%s), %s, on %s", plan.model.name, weights, plan.origin, strategy)
+    read = serving_function(graph)
+    loop = Loop(graph, trainer.batches, strategy, checkpoint, lambda: trainer.validate(read), metric)
     if not strategy.is_chief:
         loop.run(lambda state: None)
         return {}
+    if saved := checkpoint.load():
+        loop.resume(*saved)
+    elif plan.init:
+        load_weights(graph, plan.init)
+        loop.state.is_validation_due = True  # so that fine-tuning cannot end worse than it began
+    if loop.state.onednn not in (None, uses_onednn()):
+        began_with = f"TF_ENABLE_ONEDNN_OPTS={int(bool(loop.state.onednn))}"
+        raise InputError(f"this run began with other kernels; start it with {began_with}, or add --restart")
+    loop.state.onednn = uses_onednn()
     watcher = Watcher(plan.output, metric, loop.state)
     loop.run(watcher.update)
 
-    best = loop.best_entry()
-    if not best["step"]:
-        log.warning("Fine-tuning did not beat %s on validation, so its weights are kept", plan.init)
-    scores = {key: best[key] for key in SCORE_NAMES if key in best}
-    manifest = {key: plan.tensors.manifest[key] for key in ("input_hash", "counts")} | {
-        "task": architecture.task,
-        "architecture": asdict(architecture),
-        "settings": asdict(plan.recipe),
-        "request": request,
-        "validation": scores,
-    }
-    with new_folder(plan.output, "model", manifest) as folder:
-        export(model, read, folder)
-        manifest |= task.save(folder, best, read) | {"lexicon_hash": hash_vocabulary(folder)}
+    best, manifest = loop.best_entry(), plan.manifest()
+    manifest.validation = scores_in(best)
+    with new_folder(plan.output, manifest) as folder:
+        export(graph, read, folder)
+        trainer.save(folder, manifest, best, read)
+        manifest.vocabulary_hash = hash_vocabulary(folder)
         for file in watcher.finish(loop.state):
             shutil.copyfile(file, folder / file.name)
     checkpoint.path.unlink(missing_ok=True)
-    return scores
+    if plan.init:
+        before, after = map(scores_text, (loop.state.history[0], best))
+        log.info("Validation before fine-tuning: %s. After: %s", before, after)
+    if not best["step"]:
+        log.warning("Fine-tuning did not beat %s on validation, so its weights are kept", plan.init)
+    return manifest.validation
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The one featuriser: padded token ids to a network's named inputs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 
@@ -14,7 +15,11 @@ FEATURES = len(SHAPES) + 2 + MATCH_FEATURES
 
 Inputs = dict[str, Array]
 Layout = dict[str, tuple[tuple[int | None, ...], str]]  # each input's shape and type
-Featurizer = Callable[[Array, Array], Inputs]  # of padded passages and questions
+Masks = tuple[Array, Array]  # of the passages and of the questions: false on padding
+
+
+class Featurizer(Protocol):
+    def __call__(self, passage: Array, question: Array, masks: Masks | None = None) -> Inputs: ...
 
 
 def input_layout(dimension: int) -> Layout:
@@ -35,9 +40,10 @@ def pad(rows: Sequence[Array], length: int | None = None) -> Array:
     return padded
 
 
-def featurize(table: WordFacts, passage: Array, question: Array) -> Inputs:
+def featurize(table: WordFacts, passage: Array, question: Array, masks: Masks | None = None) -> Inputs:
     """`passage` and `question` are (batch, token) ids, padded on the right."""
-    real = (passage != PADDING)[:, :, None] & (question != PADDING)[:, None, :]
+    passage_mask, question_mask = masks or (passage != PADDING, question != PADDING)
+    real = passage_mask[:, :, None] & question_mask[:, None, :]
     spellings = (np.arange(len(table.ranks), dtype=np.int32), table.plain_ids, table.stem_ids)
     # each (batch, passage, question)
     matches = [(ids[passage][:, :, None] == ids[question][:, None, :]) & real for ids in spellings]
@@ -45,14 +51,15 @@ def featurize(table: WordFacts, passage: Array, question: Array) -> Inputs:
 
     # A question word that occurs once in the passage tells more than one that is everywhere.
     uniqueness = same_stem.max(axis=1) / np.maximum(same_stem.sum(axis=1), 1)  # (batch, question)
-    weights = table.rarity[question] * (question != PADDING)
+    weights = table.rarity[question] * question_mask
     weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-6)
     in_sentence = _in_same_sentence(matches[-1], table.ends_sentence[passage])
     overlap = (in_sentence * weights[:, None, :]).sum(axis=2)  # (batch, passage)
 
     of_passage = [*(m.any(axis=2) for m in matches), (same_stem * uniqueness[:, None]).max(2), overlap]
     of_question = [*(m.any(axis=1) for m in matches), uniqueness, weights]
-    return _side("passage", table, passage, of_passage) | _side("question", table, question, of_question)
+    inputs = _side("passage", table, passage, of_passage) | _side("question", table, question, of_question)
+    return inputs | {"passage_mask": passage_mask, "question_mask": question_mask}
 
 
 def _in_same_sentence(matches: Array, ends_sentence: Array) -> Array:
@@ -69,5 +76,4 @@ def _side(side: str, table: WordFacts, ids: Array, match_features: list[Array]) 
         f"{side}_vectors": table.vectors[ids],
         f"{side}_ranks": table.ranks[ids],
         f"{side}_features": np.dstack([table.features[ids], *match_features]),
-        f"{side}_mask": ids != PADDING,
     }

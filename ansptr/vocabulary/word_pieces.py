@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
 from ansptr.store.files import Array
-from ansptr.text.tokens import PADDING, Tokens
-from ansptr.vocabulary.features import Inputs, Layout
+from ansptr.text.tokens import PADDING, Tokens, token_holding
+from ansptr.vocabulary.features import Featurizer, Inputs, Layout, Masks
 from ansptr.vocabulary.vectors import encode_pieces, load_tokenizer
 
 if TYPE_CHECKING:
@@ -26,18 +26,22 @@ PIECE_LAYOUT: Layout = {
     "passage_mask": ((None, None), "bool"),
 }
 _SHARED_PIECE_PENALTY = 4.0
+_PIECE_COST = 6  # in words that a small network reads
 
 
 @dataclass(frozen=True)
 class PieceVocabulary:
     """A row is `opening`, the question, `between`, the passage, `closing`."""
 
+    is_slow: ClassVar[bool] = True
+    kind: ClassVar[str] = "transformer"
+
     folder: Path
     opening: list[int]
     between: list[int]
     closing: list[int]
 
-    def split(self, texts: Sequence[str]) -> Tokens:
+    def encode(self, texts: Sequence[str], words: Tokens) -> Tokens:
         """Ids are the tokeniser's plus one, as 0 is our padding."""
         encodings = encode_pieces(self._tokenizer, texts, offsets=True)
         # A tokeniser may drop every character of a text, which still needs a place to point at.
@@ -50,8 +54,21 @@ class PieceVocabulary:
             np.cumsum([0, *map(len, ids)]),
         )
 
-    def featurize(self, passage: Array, question: Array) -> Inputs:
-        """`passage` and `question` are (batch, piece) ids from `split`, padded on the right."""
+    def word_logits(self, logits: Array, tokens: Array, words: Array) -> Array:
+        """So that answers are whole words."""
+        firsts = token_holding(tokens, words[:, 0])
+        # Of the words that share a piece, such as the two of `).`, the first gets its probability.
+        shares = np.diff(firsts, prepend=-1) == 0
+        return np.asarray(np.logaddexp.reduceat(logits, firsts, axis=1) - _SHARED_PIECE_PENALTY * shares)
+
+    def row_size(self, question: int, passage: int) -> tuple[int, int]:
+        return _PIECE_COST, question + passage
+
+    def featurizer(self, words: Sequence[str]) -> Featurizer:
+        return self._featurize
+
+    def _featurize(self, passage: Array, question: Array, masks: Masks | None = None) -> Inputs:
+        passage_mask = masks[0] if masks else passage != PADDING
         question = question[:, :MAX_QUESTION_PIECES]
         opening, between, closing = (
             np.tile(np.array(markers, np.int32) + 1, (len(passage), 1))
@@ -62,13 +79,13 @@ class PieceVocabulary:
         padding_last = np.argsort(row == PADDING, axis=1, kind="stable")
         row = np.take_along_axis(row, padding_last, axis=1)[:, : (row != PADDING).sum(1).max()]
         passage_start = (head != PADDING).sum(1, keepdims=True)
-        places = (passage_start + np.arange(passage.shape[1])) * (passage != PADDING)
+        places = (passage_start + np.arange(passage.shape[1])) * passage_mask
         return {
             "ids": np.maximum(row - 1, 0),
             "segments": (np.arange(row.shape[1]) >= passage_start).astype(np.int32),
             "mask": row != PADDING,
             "passage_places": places.astype(np.int32),
-            "passage_mask": passage != PADDING,
+            "passage_mask": passage_mask,
         }
 
     @cached_property
@@ -76,16 +93,3 @@ class PieceVocabulary:
         tokenizer = load_tokenizer(self.folder)
         tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is text
         return tokenizer
-
-
-def piece_holding(pieces: Array, offsets: Array) -> Array:
-    """For each character offset, its place among a text's piece spans."""
-    return np.asarray(np.minimum(pieces[:, 1].searchsorted(offsets, side="right"), len(pieces) - 1))
-
-
-def word_logits(logits: Array, pieces: Array, words: Array) -> Array:
-    """(2, piece) logits to (2, word), given both's spans, so that answers are whole words."""
-    firsts = piece_holding(pieces, words[:, 0])
-    # Of the words that share a piece, such as the two of `).`, the first gets its probability.
-    shares = np.diff(firsts, prepend=-1) == 0
-    return np.asarray(np.logaddexp.reduceat(logits, firsts, axis=1) - _SHARED_PIECE_PENALTY * shares)

@@ -1,0 +1,81 @@
+"""The encoder that BERT, DistilBERT and RoBERTa share, with a span head. Its weights are imported."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ansptr.span.models.base import SpanModel, SpanRecipe
+from ansptr.training.model import Forward, Tensors
+from ansptr.training.options import DropoutRate
+from ansptr.training.recipe import Recipe
+from ansptr.vocabulary.features import Layout
+from ansptr.vocabulary.word_pieces import PIECE_LAYOUT
+
+if TYPE_CHECKING:
+    from ansptr.training.graph import Graph
+
+
+@dataclass(frozen=True)
+class EncoderSizes:
+    pieces: int
+    positions: int
+    segments: int
+    blocks: int
+    heads: int
+    inner: int
+    epsilon: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Transformer(SpanModel):
+    """Logits are relative to the first marker's, which stands for "not here"."""
+
+    name = "transformer"
+    recipe = SpanRecipe(learning_rate=0.00002, weight_decay=0.01, batch_size=8, epochs=2)
+    ignores = ("word_dropout",)
+    is_pretrained = True
+
+    dropout: DropoutRate = 0.1
+    encoder: EncoderSizes
+
+    def recipe_for_fine_tuning(self) -> Recipe:
+        return self.recipe
+
+    def layout(self) -> Layout:
+        return PIECE_LAYOUT
+
+    def define(self, graph: "Graph") -> Forward:
+        from keras import layers, ops
+
+        from ansptr.layers import Dropout
+        from ansptr.layers.ops import mask_bias
+        from ansptr.layers.transformer_block import TransformerBlock, imported_dense
+
+        sizes, hidden = self.encoder, self.hidden
+        pieces, positions, segments = (
+            graph.add(
+                layers.Embedding(getattr(sizes, name), hidden, embeddings_initializer="zeros", name=name)
+            )
+            for name in ("pieces", "positions", "segments")
+        )
+        input_norm = graph.add(layers.LayerNormalization(epsilon=sizes.epsilon, name="input_norm"))
+        blocks = [
+            graph.add(TransformerBlock(hidden, sizes.heads, sizes.inner, sizes.epsilon, name=f"block_{i}"))
+            for i in range(sizes.blocks)
+        ]
+        point = graph.add(imported_dense(2, "point"))
+
+        def forward(inputs: Tensors, drop: Dropout) -> Tensors:
+            batch, length = ops.shape(inputs["ids"])
+            states = pieces(inputs["ids"]) + segments(inputs["segments"]) + positions(ops.arange(length))
+            states = drop.each(input_norm(ops.reshape(states, (-1, hidden))))  # (batch * piece, hidden)
+            for block in blocks:
+                states = block(states, mask_bias(inputs["mask"]), drop=drop)
+            logits = ops.reshape(point(states), (batch, length, 2))
+            start, end = (
+                ops.take_along_axis(side - side[:, :1], inputs["passage_places"], axis=1)
+                + mask_bias(inputs["passage_mask"], graph.compute_dtype)
+                for side in ops.unstack(logits, axis=-1)
+            )
+            return {"start_logits": start, "end_logits": end}
+
+        return forward

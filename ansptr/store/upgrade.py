@@ -1,0 +1,40 @@
+"""The one place that knows the earlier stored formats. Files are upgraded as they are read, not rewritten."""
+
+from pathlib import Path
+
+from ansptr.errors import InputError
+from ansptr.store.files import Json
+
+FORMAT_VERSION = 3
+
+_BEFORE_SELF_ATTENTION = {"self_attention": False}
+
+
+def upgrade_manifest(stored: Json, path: Path) -> Json:
+    version, is_model = _version(stored, path), stored["ansptr"] == "model"
+    if version < 2:
+        stored["task"] = "span"
+        if is_model:
+            stored["architecture"] |= _BEFORE_SELF_ATTENTION
+    if version < 3 and is_model:
+        stored.setdefault("task", "span")  # an imported checkpoint had none
+        _, vocabulary, init = stored.get("request", {}).get("sources", ("", "", None))
+        if stored["architecture"]["name"] == "fast-choice" and vocabulary == stored["lexicon_hash"]:
+            init = init or "starter"  # which went unrecorded where it was the default
+        stored |= {"tensors_vocabulary_hash": vocabulary, "init": init}
+        if stored["task"] == "choice" and "settings" in stored:
+            stored["settings"]["precision"] = "float32"
+    return stored
+
+
+def upgrade_checkpoint(header: Json, path: Path) -> Json:
+    if _version(header, path) < 2 and header["identity"]["model"] == "fast-match":
+        header["identity"] |= _BEFORE_SELF_ATTENTION
+        header["state"]["earlier_defaults"] = _BEFORE_SELF_ATTENTION
+    return header
+
+
+def _version(stored: Json, path: Path) -> int:
+    if stored["format"] > FORMAT_VERSION:
+        raise InputError(f"{path}: format {stored['format']} needs a newer ansptr")
+    return int(stored["format"])

@@ -1,0 +1,81 @@
+"""What the training stages ask of a task. `span/training.py` and `choice/training.py` answer."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Generic, Protocol, TypeVar
+
+from ansptr.formats.example import Example
+from ansptr.runtimes.network import Network
+from ansptr.store.files import Json
+from ansptr.store.manifests import ModelManifest, TensorsManifest
+from ansptr.training.batches import Batches
+from ansptr.training.plan import AnyModel, AnyRecipe, Plan
+from ansptr.vocabulary.stored import VocabularySource
+
+_Tensors = TypeVar("_Tensors")
+
+
+@dataclass
+class Tally:
+    """What became of the examples that could not be used as they were."""
+
+    repaired: Counter[str] = field(default_factory=Counter)
+    dropped: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+
+
+class Corpus(Protocol):
+    """The content of a tokens folder."""
+
+    @property
+    def examples(self) -> list[Any]: ...
+
+    def as_examples(self, rows: Sequence[Any]) -> list[Example]: ...
+
+    def save(self, folder: Path) -> None: ...
+
+
+class Trainer(Protocol):
+    """The task's part in one run."""
+
+    @property
+    def batches(self) -> Batches: ...
+
+    def validate(self, network: Network) -> Json:
+        """Scores on the validation questions, through the same code as `predict`."""
+
+    def save(self, folder: Path, manifest: ModelManifest, best: Json, network: Network) -> None:
+        """Write what a model needs beside its network, and fill in its manifest."""
+
+
+class Training(Generic[_Tensors, AnyModel, AnyRecipe]):
+    metric: str  # the validation score that picks the weights
+    models: Mapping[str, type[AnyModel]]
+    baselines: tuple[str, ...] = ()  # models that have no network
+    starts_from: Path | None = None  # the model whose words and weights the stages take by default
+    run_fine_tunes: Path | None = None  # one that only `run` takes
+    reads_other_files = False  # a set's answers and validation questions may be in files beside it
+
+    load_corpus: Callable[[Path], Corpus]
+    # From a corpus, its rows to train on, and the validation questions. It fills in the manifest.
+    save_tensors: Callable[[Any, list[Any], list[Example], VocabularySource, Path, TensorsManifest], None]
+    load_tensors: Callable[[Path], _Tensors]
+    trainer: Callable[[_Tensors, Plan[AnyModel, AnyRecipe]], Trainer]
+
+    def tokenize(self, examples: list[Example], tally: Tally) -> Corpus:
+        raise NotImplementedError
+
+    def default_model(self, tensors: _Tensors) -> str:
+        raise NotImplementedError
+
+    def fit(self, model: AnyModel, tensors: _Tensors) -> AnyModel:
+        """The model with the sizes that a run from scratch takes from the data."""
+        raise NotImplementedError
+
+    def lengthen(self, recipe: AnyRecipe, tensors: _Tensors) -> AnyRecipe:
+        """The recipe with a default number of epochs that suits the data."""
+        return recipe
+
+    def save_baseline(self, tensors: _Tensors, folder: Path, manifest: ModelManifest) -> None:
+        raise NotImplementedError
