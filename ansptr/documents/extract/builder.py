@@ -1,7 +1,7 @@
 """Headings, paragraphs, items and rows, in reading order, become a Document."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ansptr.documents.extract.document import Block, Document, Kind
 
@@ -11,6 +11,7 @@ Pieces = list[Piece]
 
 MAX_HEADING = 300  # characters; a longer one is a paragraph in a heading's style
 MAX_DEPTH = 12
+TERM = 100  # the level of a definition list's terms, below every heading
 _UNSEEN = "\xad\u200b\u2060\ufeff\x00-\x08\x0e-\x1b\x7f"
 _TOKEN = re.compile(rf"(\s+)|[^\s{_UNSEEN}]+(?: [^\s{_UNSEEN}]+)*")
 _INTRODUCES = re.compile(r"[^.!?]$|\b(?:following|follows?|below|these)\b[^.]*\.$")
@@ -18,6 +19,7 @@ _CONTENTS = re.compile(
     r"(?:(?:table of )?contents|toc|(?:general |subject )?index|list of (?:tables|figures)):?", re.I
 )
 _LEADER = re.compile(r"(?:\. ?){4} ?(?:\d+|[ivxl]+)$")
+_YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
 _PAGE_NUMBERS = re.compile(r"[ ,](?:\d+|[ivxl]+)$")
 
 
@@ -26,9 +28,9 @@ def piece(text: str, line: int = 0, page: int = 0) -> Piece:
     return text, 0, len(text), line, page
 
 
-def added(text: str, before: Piece) -> Piece:
-    """Text that the file does not have there."""
-    return text, before[1], before[1], before[3], before[4]
+def before(text: str, first: Piece) -> Piece:
+    """Text that the file does not have, put in front of some that it has."""
+    return text, first[1], first[1], first[3], first[4]
 
 
 def part(whole: Piece, start: int, end: int | None = None) -> Piece:
@@ -38,8 +40,12 @@ def part(whole: Piece, start: int, end: int | None = None) -> Piece:
     return text[start:end], min(left + start, right), right, line, page
 
 
+def after(text: str, last: Piece) -> Piece:
+    return text, last[2], last[2], last[3], last[4]
+
+
 def plain(pieces: Pieces) -> str:
-    return "".join([each[0] for each in _tidy(pieces)])
+    return "".join([each[0] for each in tidy(pieces)])
 
 
 def is_contents(heading: str) -> bool:
@@ -67,11 +73,14 @@ class Builder:
         self.close(level)
         if len(self._levels) == MAX_DEPTH:
             self.close(self._levels[-1])
-        if level == 1 and not (self.title or self.blocks or self._levels or is_contents(text)):
+        if level == 1 and not (self.title or len(self.blocks) > 3 or is_contents(text)):
             self.title = text
         self._levels.append(level)
         self._headings += (text,)
         self._bare = [] if is_contents(text) else pieces
+        # Only text can be an answer, and these answer "which option does this?" and "when?".
+        if (level >= TERM or _YEAR.search(text)) and not text.endswith("?"):
+            self.add("paragraph", self._bare)
 
     def close(self, level: float) -> None:
         """End the sections of this level and below. A heading with nothing under it is kept as text."""
@@ -88,9 +97,10 @@ class Builder:
             last.group = self._groups if _INTRODUCES.search(last.text[-200:]) else 0
         return self._groups
 
-    def resume(self, number: int) -> int:
-        """The group of a list that starts at `number`: steps go on after the code or note between them."""
-        for back, block in enumerate(reversed(self.blocks[-8:]), start=1):
+    def list_group(self, marker: str) -> int:
+        """The group of a list that starts with `marker`: steps go on after the code or note between them."""
+        number = int(digits) if (digits := marker.strip("().")).isdecimal() else 1
+        for back, block in enumerate(reversed(self.blocks[-8:] if number > 1 else []), start=1):
             if block.headings != self._headings or self._bare:
                 break
             if block.marker.strip("().") == str(number - 1):
@@ -100,7 +110,7 @@ class Builder:
         return self.group()
 
     def add(self, kind: Kind, pieces: Pieces, group: int = 0, marker: str = "") -> None:
-        pieces = _trim(pieces) if kind == "code" else _tidy(pieces)
+        pieces = _trim(pieces) if kind == "code" else tidy(pieces)
         if not pieces:
             return
         self._bare = []
@@ -125,32 +135,28 @@ class Builder:
         self._length += offset + 2
         self.blocks.append(Block(kind, text, self._headings, place, group, marker))
 
-    def row(self, columns: Sequence[str], cells: Sequence[Pieces], group: int) -> None:
-        pieces: Pieces = []
-        for index, cell in enumerate(map(_tidy, cells)):
-            if cell:
-                name = columns[index].removesuffix(":") if index < len(columns) else ""
-                label = "; " * bool(pieces) + (f"{name}: " if name else "")
-                pieces += [added(label, cell[0]), *cell] if label else cell
-        self.add("row", pieces, group)
+    def drop(self, first: int) -> None:
+        """Take back the blocks from this one on."""
+        self._length -= sum(len(block.text) + 2 for block in self.blocks[first:])
+        del self.blocks[first:]
 
     def document(self) -> Document:
         self.close(0)
         return Document(self.title, self.blocks, self.notes)
 
 
-def _tidy(pieces: Pieces) -> Pieces:
+def tidy(pieces: Pieces) -> Pieces:
     """Without runs of white space, or characters that take no room, such as soft hyphens."""
     text = "".join([each[0] for each in pieces])
     if not text:
         return []
     if text.isprintable() and "  " not in text and text[0] != " " != text[-1]:
         return pieces
-    tidy: Pieces = []
+    kept: Pieces = []
     for each in _tokens(pieces):
-        if each[0] != " " or (tidy and tidy[-1][0] != " "):
-            tidy.append(each)
-    return tidy[:-1] if tidy and tidy[-1][0] == " " else tidy
+        if each[0] != " " or (kept and kept[-1][0] != " "):
+            kept.append(each)
+    return kept[:-1] if kept and kept[-1][0] == " " else kept
 
 
 def _tokens(pieces: Pieces) -> Iterator[Piece]:
