@@ -19,7 +19,7 @@ _TEXT = {
     **dict.fromkeys(("html", "htm", "xhtml"), "html"),
     "rst": "rst",
 }
-_BINARY: dict[str, str] = {}
+_BINARY = {kind: kind for kind in ("pdf", "docx", "pptx", "xlsx", "epub")}
 _NO_EXTENSION = re.compile(r"[^.]+|(?i:readme|news|changelog|licen[cs]e|copying|todo)\.(?:[A-Z]\w+|source)")
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ansptr.documents.extract.contents import is_contents, without_contents
 from ansptr.documents.extract.document import Block, Document, Kind
 
 # Some text, with its start, end, line and page in the file.
@@ -15,12 +16,7 @@ TERM = 100  # the level of a definition list's terms, below every heading
 _UNSEEN = "\xad\u200b\u2060\ufeff\x00-\x08\x0e-\x1b\x7f"
 _TOKEN = re.compile(rf"(\s+)|[^\s{_UNSEEN}]+(?: [^\s{_UNSEEN}]+)*")
 _INTRODUCES = re.compile(r"[^.!?]$|\b(?:following|follows?|below|these)\b[^.]*\.$")
-_CONTENTS = re.compile(
-    r"(?:(?:table of )?contents|toc|(?:general |subject )?index|list of (?:tables|figures)):?", re.I
-)
-_LEADER = re.compile(r"(?:\. ?){4} ?(?:\d+|[ivxl]+)$")
 _YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
-_PAGE_NUMBERS = re.compile(r"[ ,](?:\d+|[ivxl]+)$")
 
 
 def piece(text: str, line: int = 0, page: int = 0) -> Piece:
@@ -48,10 +44,6 @@ def plain(pieces: Pieces) -> str:
     return "".join([each[0] for each in tidy(pieces)])
 
 
-def is_contents(heading: str) -> bool:
-    return _CONTENTS.fullmatch(heading) is not None
-
-
 class Builder:
     def __init__(self, in_file: bool = False) -> None:
         """Offsets count in the blocks' joined text, unless the pieces' own are `in_file`."""
@@ -59,7 +51,6 @@ class Builder:
         self.notes: list[str] = []
         self.blocks: list[Block] = []
         self._in_file = in_file
-        self._length = 0
         self._levels: list[float] = []
         self._headings: tuple[str, ...] = ()
         self._bare: Pieces = []  # the last heading, while nothing stands under it
@@ -115,16 +106,11 @@ class Builder:
             return
         self._bare = []
         text = "".join([each[0] for each in pieces])
-        if _LEADER.search(text[-20:]) or (
-            self._headings and is_contents(self._headings[-1]) and _PAGE_NUMBERS.search(text[-8:])
-        ):
-            return
         place: list[int] = []
         offset, whole = 0, False
         for words, start, end, line, page in pieces:
             if not self._in_file:
-                start = self._length + offset
-                end = start + len(words)
+                start, end = offset, offset + len(words)
             same_length = end - start == len(words)
             if whole and same_length and place[-3] == start and place[-2] == line and place[-1] == page:
                 place[-3] = end
@@ -132,17 +118,15 @@ class Builder:
                 place += (offset, start, end, line, page)
             offset += len(words)
             whole = same_length and "\n" not in words
-        self._length += offset + 2
         self.blocks.append(Block(kind, text, self._headings, place, group, marker))
-
-    def drop(self, first: int) -> None:
-        """Take back the blocks from this one on."""
-        self._length -= sum(len(block.text) + 2 for block in self.blocks[first:])
-        del self.blocks[first:]
 
     def document(self) -> Document:
         self.close(0)
-        return Document(self.title, self.blocks, self.notes)
+        blocks, offset = without_contents(self.blocks), 0
+        for block in [] if self._in_file else blocks:
+            block.place = [value + offset * (at % 5 in (1, 2)) for at, value in enumerate(block.place)]
+            offset += len(block.text) + 2
+        return Document(self.title, blocks, self.notes)
 
 
 def tidy(pieces: Pieces) -> Pieces:

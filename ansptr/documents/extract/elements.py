@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from ansptr.documents.extract.builder import TERM, Builder, Pieces, after, is_contents, tidy
+from ansptr.documents.extract.builder import TERM, Builder, Pieces, after, tidy
+from ansptr.documents.extract.contents import is_contents
 from ansptr.documents.extract.tables import add_table
 from ansptr.documents.extract.unseen import is_unseen
 
@@ -195,9 +196,9 @@ class Elements:
             introduced = first > 0 and blocks[first - 1].group == self._group
             label = blocks[first - 1].text if introduced else "".join(blocks[first].headings[-1:])
             if not label or is_contents(label) or _SIGNPOST.fullmatch(label):
-                self.builder.drop(first - introduced)
+                del blocks[first - introduced :]
             elif self._only_anchors and not label.endswith(":"):
-                self.builder.drop(first)
+                del blocks[first:]
         self._only_links = False
 
 

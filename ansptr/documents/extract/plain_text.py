@@ -12,6 +12,7 @@ from ansptr.documents.extract.text_tables import read_table
 _LINE = re.compile(r"([^\S\r\n]*)([^\r\n]*)(?:\r\n?|\n|\Z)")
 _RULE = re.compile(r"([-=~^*_+#.\"'`/─━═])\1{2,}|--|==|\+")
 _HASHES = re.compile(r"(#{1,6}|={1,6}) +(?=\S)")
+_CUT_WORD = re.compile(r"\w[-\u2010\xad]")
 _USUAL_WIDTH = 60  # characters; people seldom wrap text any narrower
 _UNWRAPPED = 160
 _LONGEST_LISTING = 200  # lines
@@ -34,6 +35,8 @@ def read(text: str) -> Document:
 class PlainText:
     """Each method that reads takes the index of a line, and gives that of the first line after what it read."""
 
+    ends_term = True  # what "::" does in AsciiDoc
+
     def __init__(self, text: str) -> None:
         self.builder = Builder(in_file=True)
         self.lines: list[Line] = []
@@ -44,16 +47,16 @@ class PlainText:
         self._underlines: dict[str, int] = {}
         self._terms: list[int] = []  # the indent of each open term
         self._group, self._list_indent = 0, 0
-        self._width = 0  # that the lines at hand are wrapped to
+        self._end, self._width = 0, 0  # of the lines at hand, up to the next blank one
 
     def document(self) -> Document:
-        at = end = 0
+        at = 0
         while at < len(self.lines):
             if not self.lines[at].text:
                 at += 1
                 continue
-            if at >= end:
-                end = next(index for index in range(at, len(self.lines)) if not self.lines[index].text)
+            if at >= self._end:
+                self._end = end = next(index for index in range(at, len(self.lines)) if not self.lines[index].text)
                 widths = [len(line.whole[0]) for line in self.lines[at:end]]
                 is_prose = any(line.text[0].islower() for line in self.lines[at + 1 : end])
                 self._width = max(*widths, 0 if is_prose else _USUAL_WIDTH)
@@ -61,7 +64,7 @@ class PlainText:
                     add_table(self.builder, [[self.shown(cell) for cell in row] for row in table[0]], table[1])
                     at = end
                     continue
-            if self.lines[at - 1].text != "+":  # AsciiDoc's way to go on without an indent
+            if "+" not in (self.lines[at - 1].text, self.lines[at].text):  # AsciiDoc's way to go on without an indent
                 self._leave(self.lines[at])
             at = self.marked(at) or self._unmarked(at)
         return self.builder.document()
@@ -72,7 +75,11 @@ class PlainText:
     def join(self, start: int, end: int, skip: int = 0, between: str = " ") -> Pieces:
         pieces = [self.lines[start].piece(skip)]
         for line in self.lines[start + 1 : end]:
-            pieces += after(between, pieces[-1]), line.piece()
+            if not _CUT_WORD.search(pieces[-1][0][-2:]) or line.text.startswith(("and ", "or ", "to ")):
+                pieces.append(after(between, pieces[-1]))
+            elif pieces[-1][0][-1] != "-":  # a sign that only hyphenation uses
+                pieces[-1] = part(pieces[-1], 0, len(pieces[-1][0]) - 1)
+            pieces.append(line.piece())
         return self.shown(pieces)
 
     def code(self, start: int, end: int) -> None:
@@ -100,6 +107,9 @@ class PlainText:
                             return end + 1
                         break
             return at + 1
+        if text.startswith(("$ ", ">>> ")) and not self.lines[at - 1].text:
+            self.code(at, self._end)
+            return self._end
         if self._is_underlined(at):
             return self._underlined(at, below[0])
         if (hashes := _HASHES.match(text)) and not self.lines[at - 1].text and not _HASHES.match(below):
@@ -156,6 +166,8 @@ class PlainText:
         while end < at + 8 and self.lines[end].indent == line.indent and self.lines[end].text.endswith("::"):
             end += 1
         below = self.lines[end]
+        if line.text.endswith("::") and not below.text and self.ends_term:
+            below = self.lines[end + 1]
         if not below.text or below.indent <= line.indent:
             return 0
         if line.text.endswith("::"):
@@ -181,12 +193,16 @@ class PlainText:
         below = next((each for each in self.lines[at + 1 : at + 5] if each.text), None)
         if not below or not shapes.may_be_heading(line.text) or self._terms or line.text[0].islower():
             return 0
+        if shapes.CAPTION.match(line.text):
+            return 0
         if line.text.endswith("?") and not below.text.endswith("?"):
             return 0 if line.indent and self._underlines else _QUESTION
         depth, words = shapes.section_depth(line.text), len(line.text.split())
         is_apart = not self.lines[at - 1].text or shapes.ends_sentence(self.lines[at - 1].text)
         is_above_prose = len(below.text) > _USUAL_WIDTH * 0.8 or below.text.endswith((".", ":"))
-        if self._underlines or not is_apart or line.indent > below.indent and not line.text.isupper():
+        if depth > 1 and not self.lines[at - 1].text and not self.lines[at + 1].text:
+            return _NUMBERED + min(depth, 8)
+        if self._underlines or not is_apart or (line.indent > below.indent and not line.text.isupper()):
             return 0
         if shapes.ITEM.match(line.text):
             is_next = shapes.section_depth(below.text) > 1 or (is_above_prose and not shapes.ITEM.match(below.text))

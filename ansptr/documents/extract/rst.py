@@ -37,6 +37,8 @@ def read(text: str) -> Document:
 
 
 class _Rst(PlainText):
+    ends_term = False
+
     def shown(self, pieces: Pieces) -> Pieces:
         text = "".join([each[0] for each in pieces])
         offsets = [0, *accumulate(len(each[0]) for each in pieces)]
@@ -53,10 +55,6 @@ class _Rst(PlainText):
         line = self.lines[at]
         if line.text == ".." or line.text.startswith((".. ", "__ ")):
             return self._directive(at)
-        if line.text.startswith(">>> "):
-            end = next(index for index in range(at, len(self.lines)) if not self.lines[index].text)
-            self.code(at, end)
-            return end
         above = self.lines[at - 2]
         if above.text.endswith("::") and above.text[:3] != ".. " and not self.lines[at - 1].text:
             if line.indent > above.indent:

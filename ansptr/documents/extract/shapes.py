@@ -6,6 +6,7 @@ ITEM = re.compile(
     r"([-*+–—]|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\)|(?:\d{1,3}|[a-z]|[ivx]{2,4})\.)\s+(?=\S)"
     r"|([•◦▪▫‣⁃●○■□·∙➢►✓\ue000-\uf8ff])\s*(?=\S)"
 )
+CAPTION = re.compile(r"(?:Table|Figure|Fig\.) \d|(?:Note|Tip|Warning|Caution|Important):?$")
 _SECTION = re.compile(r"(?:(?:Chapter|Part|Appendix|Article|Section)\s+(?:\d+|[A-Z]+)\b|(?:\d+|[A-Z])((?:\.\d+)+)\b|\d{1,2}\b)[.:]?\s+(?=[^\sa-z])")
 _ENDS_SENTENCE = re.compile(r"[.!?:][\"'”’)\]]*$")
 _GOES_ON = re.compile(r"(?:[,(/&]|\b(?:a|an|the|of|in|on|at|to|by|for|from|with|and|or|is|are|was|were|than))$")

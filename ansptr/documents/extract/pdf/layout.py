@@ -1,0 +1,141 @@
+"""A page's text in reading order: column by column, without running headers or lists of page numbers."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from itertools import groupby, pairwise
+from statistics import median
+
+from ansptr.documents.extract.contents import is_contents
+from ansptr.documents.extract.pdf.pages import Page
+from ansptr.documents.extract.pdf.segments import Segment
+
+Line = list[Segment]  # from left to right
+
+_PAGE_NUMBER = re.compile(r"[-–\s]*(?:(?i:page) )?(?:\d{1,3}|[ivxl]+)(?: ?(?:of|/) ?\d+)?[-–\s]*")
+_ENDS_IN_PAGE = re.compile(r"(?:^|[\s.,–-])(?:\d{1,4}|[ivxl]+),?$")
+_LEADER = re.compile(r"(?:\. ?){4} ?\d+$")
+_MOST_COLUMNS = 4
+
+
+def lines_of(segments: list[Segment]) -> list[Line]:
+    lines: list[Line] = []
+    for segment in sorted(segments, key=lambda segment: segment.y):
+        if lines and segment.y - lines[-1][0].y < 0.45 * max(segment.size, lines[-1][0].size):
+            lines[-1].append(segment)
+        else:
+            lines.append([segment])
+    return [sorted(line, key=lambda segment: segment.left) for line in lines]
+
+
+def text_of(line: Line) -> str:
+    return " ".join([segment.text for segment in line])
+
+
+def drop_running_lines(pages: list[Page], body_size: float) -> None:
+    """A header stands apart at a page's edge, and comes again at that height or counts the pages."""
+    edges = [(page, line) for page in pages for line in _edge_lines(page) if line[0].size < 1.15 * body_size]
+    seen = Counter(sign for page, line in edges for sign in _signs(page, line))
+    repeats = Counter(segment.text for _, line in edges for segment in line)
+    for page, line in edges:
+        text = text_of(line)
+        is_running = any(seen[sign] > 1 for sign in _signs(page, line)) or _PAGE_NUMBER.fullmatch(text)
+        is_small_print = line[0].size < 0.9 * body_size and line[0].y >= max(s.y for s in page.segments) - 1
+        if len(pages) > 1 and (is_running or is_small_print):
+            page.segments = [segment for segment in page.segments if not any(segment is each for each in line)]
+            page.asides += [] if is_running else [line]
+            for segment in line:  # what is on most pages, such as a policy's number, is worth saying once
+                if 2 * repeats[segment.text] > len(pages) + 1 and is_running and len(segment.text) > 3:
+                    del repeats[segment.text]
+                    page.asides.append([segment])
+
+
+def _edge_lines(page: Page) -> list[Line]:
+    edges: dict[float, Line] = {}
+    lines = lines_of([segment for segment in page.segments if not segment.is_field])
+    for side in (lines, lines[::-1])[: len(lines)]:
+        for count in (1, 2, 3):
+            outer, inner = side[count - 1 : count], side[count : count + 1]
+            if outer and (abs(outer[0][0].y - inner[0][0].y) > 1.7 * outer[0][0].size if inner else count == 1):
+                edges |= {line[0].y: line for line in side[:count]}
+                break
+    return list(edges.values())
+
+
+def _signs(page: Page, line: Line) -> set[Hashable]:
+    height, text = round(line[0].y / 4), text_of(line)
+    words = text.split()
+    numbers = words[:1] + words[-1:] + re.findall(r"(?i)(?<=page )\d+|\d+(?= ?/ ?\d+$)", text)
+    counts = {(height, int(number) - page.number) for number in numbers if number.isdecimal() and len(number) < 6}
+    romans = {(height, "roman") for number in numbers if re.fullmatch("[ivxl]+", number)}
+    return {(text, height), *counts, *romans}
+
+
+def drop_contents(pages: list[Page]) -> None:
+    """Leave out the contents and the index: lines that end in page numbers, from such a heading on."""
+    goes_on = False
+    for page in pages:
+        lines = lines_of(page.segments)
+        heading = next((at for at, line in enumerate(lines) if _names_contents(line)), None)
+        leaders = sum(bool(_LEADER.search(text_of(line)[-20:])) for line in lines)
+        if heading is None and not goes_on and (len(pages) < 20 or leaders < 10):  # a price list has leaders too
+            continue
+        entries = [at for at, line in enumerate(lines) if any(_is_entry(each, len(pages)) for each in line)]
+        first = 0 if goes_on else min(entries[:1] + [heading] * (heading is not None), default=0)
+        goes_on = len(pages) > 2 and len(entries) > 2 and 2 * len(entries) > entries[-1] - first > 0
+        if goes_on:
+            page.segments = [segment for line in lines[:first] + lines[entries[-1] + 1 :] for segment in line]
+            goes_on = entries[-1] > len(lines) - 4
+
+
+def _names_contents(line: Line) -> bool:
+    return len(line) < 3 and is_contents(re.sub(r"^[A-Z]?[\d.]+ ", "", text_of(line)))
+
+
+def _is_entry(segment: Segment, page_count: int) -> bool:
+    found = _ENDS_IN_PAGE.search(segment.text[-8:])
+    return bool(found) and int(re.sub(r"\D", "", found[0]) or 0) <= page_count  # type: ignore[index]
+
+
+def flows(segments: list[Segment], columns: int = 1) -> Iterator[list[Line]]:
+    """The stretches of a page that are each read from top to bottom."""
+    lines = lines_of(segments)
+    edges = Counter(round(segment.left / 3) for segment in segments if len(segment.text) > 12)
+    for edge, _ in edges.most_common(5) if columns < _MOST_COLUMNS else ():
+        gutter = edge * 3 - 4
+        bands = [
+            [segment for line in band for segment in line]
+            for _, band in groupby(lines, lambda line: any(s.left < gutter < s.right for s in line))
+        ]
+        sides = [_columns(band, gutter) for band in bands]
+        if any(sides):
+            for is_split, group in groupby(zip(bands, sides, strict=True), lambda each: bool(each[1])):
+                for part in [side for _, pair in group for side in pair] if is_split else [[s for band, _ in group for s in band]]:
+                    yield from flows(part, columns + 1)
+            return
+    if lines:
+        yield lines
+
+
+def _columns(band: list[Segment], gutter: float) -> list[list[Segment]]:
+    """Its two sides if they are columns of prose, and nothing if it is a table or one column."""
+    left = [segment for segment in band if segment.right <= gutter]
+    right = [segment for segment in band if segment.left >= gutter]
+    if len(left) + len(right) < len(band) or len(left) < 2 or len(right) < 2:
+        return []
+    wordy = [median(len(text_of(line).split()) for line in lines_of(side)) >= 4 for side in (left, right)]
+    drawn = sorted(band, key=lambda segment: segment.order)
+    # A table is drawn row by row, and so are some columns; their lines start in mid-sentence.
+    crossings = [b for a, b in pairwise(drawn) if (a.left < gutter) != (b.left < gutter) and not b.is_field]
+    if len(crossings) < 3:
+        is_prose = any(wordy) and len(band) > 4 and not any(segment.is_field for segment in band)
+    else:
+        is_prose = all(wordy) and all(_flows_on(side) for side in (left, right))
+        is_prose = is_prose and (len(crossings) > len(band) * 0.8 or len(crossings) < len(band) * 0.1)
+    return [left, right] if is_prose else []
+
+
+def _flows_on(side: list[Segment]) -> bool:
+    lines = lines_of(side)
+    starts = sum(line[0].text[0].islower() for line in lines)
+    return len(side) < 1.3 * len(lines) and 0.3 * len(lines) < starts and "." in text_of(side)
