@@ -31,7 +31,7 @@ def decode(content: bytes, *, is_html: bool = False) -> str:
     """UTF-8, UTF-16 or Windows-1252, gzipped or not. HTML may declare another encoding."""
     from bs4.dammit import EncodingDetector, UnicodeDammit
 
-    content = _gunzip(content) if content.startswith(b"\x1f\x8b") else content
+    content = unzipped(content)
     check_size(len(content))
     if content in _EMPTY:
         return ""
@@ -56,9 +56,12 @@ def _refuse_damaged_utf8(content: bytes) -> None:
         raise InputError(f"mixes UTF-8 with another encoding (see line {line}); save it all as UTF-8")
 
 
-def _gunzip(content: bytes) -> bytes:
+def unzipped(content: bytes, limit: int = MAX_FILE_BYTES) -> bytes:
+    """What a gzip file holds, up to one byte past `limit`. Other content is returned as it is."""
+    if not content.startswith(b"\x1f\x8b"):
+        return content
     try:
-        return gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_FILE_BYTES + 1)
+        return gzip.GzipFile(fileobj=io.BytesIO(content)).read(limit + 1)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"is a damaged gzip file, or is cut off ({error})") from None
 

@@ -12,7 +12,7 @@ from ansptr.formats.options import LIST_NAMES, option_columns
 from ansptr.formats.pairs import CANDIDATE_NAMES, LABEL_NAMES
 from ansptr.formats.records import ALIASES, Record, column_names, field_name
 
-_DELIMITERS = "\t,;|"  # a tab wins a tie: in a table of one column, a comma is just text
+DELIMITERS = "\t,;|"  # a tab wins a tie: in a table of one column, a comma is just text
 _ROWS_ABOVE_HEADER = 50
 _KNOWN = {name for names in ALIASES.values() for name in names}
 _CHOICE_NAMES = {*ANSWER_NAMES, *LIST_NAMES, *CANDIDATE_NAMES, *LABEL_NAMES}
@@ -48,13 +48,13 @@ def find_header(rows: Iterable[list[str]]) -> Header | None:
 def table_records(text: str) -> Iterator[Record]:
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
     found = {
-        d: find_header(csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=d)) for d in _DELIMITERS
+        d: find_header(csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=d)) for d in DELIMITERS
     }
     if not (headers := {delimiter: header for delimiter, header in found.items() if header}):
         first_line = text.lstrip()[:60].splitlines()[0]
         raise InputError(f"not a known format, and no header row names 'question'; it starts {first_line!r}")
     delimiter = max(headers, key=lambda d: headers[d].likeness())
-    header, rows = headers[delimiter], _rows(text, delimiter)
+    header, rows = headers[delimiter], csv_rows(text, delimiter)
     for number, row in enumerate(rows[header.row :], start=header.row + 1):
         if any(cell.strip() for cell in row[len(header.names) :]):
             fix = f"put quotes around text that holds {delimiter!r}"
@@ -79,7 +79,7 @@ def _names(row: list[str]) -> tuple[str, ...]:
     return tuple(field_name(cell) if len(cell) < 100 else "?" for cell in row)
 
 
-def _rows(text: str, delimiter: str) -> list[list[str]]:
+def csv_rows(text: str, delimiter: str) -> list[list[str]]:
     rows: list[list[str]] = []
     try:
         source = io.StringIO(text, newline="")

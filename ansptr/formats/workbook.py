@@ -25,7 +25,7 @@ def is_workbook(content: bytes) -> bool:
 
 def workbook_records(content: bytes, file_name: str) -> Iterator[Record]:
     """From the sheet that is most like a table of questions, and every other with the same fields."""
-    sheets = _sheets(content)
+    sheets = read_sheets(content)
     if not (headers := {name: header for name, rows in sheets.items() if (header := find_header(rows))}):
         raise InputError("no sheet has a header row that names 'question'")
     best = max(headers.values(), key=lambda header: header.likeness())
@@ -45,7 +45,7 @@ def workbook_records(content: bytes, file_name: str) -> Iterator[Record]:
             )
 
 
-def _sheets(content: bytes) -> dict[str, list[list[str]]]:
+def read_sheets(content: bytes) -> dict[str, list[list[str]]]:
     from openpyxl import load_workbook
 
     if content.startswith(_OLD_OFFICE):

@@ -1,26 +1,41 @@
 """A file as a person sees it: blocks of text under headings. Each type's library loads when it is met."""
 
 import re
+import stat
 from importlib import import_module
 from pathlib import Path
 
+from ansptr.documents.extract.archive import check_unpacked, unpacked_limit
 from ansptr.documents.extract.document import Block, Document, Location, Place, locate
 from ansptr.errors import InputError
 from ansptr.formats.plain import decode, read_bytes, unzipped
 
-__all__ = ["EDITION", "Block", "Document", "Location", "Place", "extract", "extract_text", "is_supported", "locate"]
+__all__ = [
+    "EDITION",
+    "Block",
+    "Document",
+    "Location",
+    "Place",
+    "extract",
+    "extract_text",
+    "is_supported",
+    "locate",
+]
 
 EDITION = 2  # Raise it when any file would give other blocks, so that stored indexes are built again.
 
-# The module that reads each extension, from text or from bytes.
+# The module that reads each type of text. The binary types' modules are named after them.
 _TEXT = {
     **dict.fromkeys(("txt", "text", "adoc"), "plain_text"),
     **dict.fromkeys(("md", "markdown", "mdx"), "markdown"),
     **dict.fromkeys(("html", "htm", "xhtml"), "html"),
+    **dict.fromkeys(("csv", "tsv"), "csv"),
     "rst": "rst",
 }
-_BINARY = {kind: kind for kind in ("pdf", "docx", "pptx", "xlsx", "epub")}
-_NO_EXTENSION = re.compile(r"[^.]+|(?i:readme|news|changelog|licen[cs]e|copying|todo)\.(?:[A-Z]\w+|source)")
+_BINARY = frozenset({"pdf", "docx", "pptx", "xlsx", "epub"})
+_NO_EXTENSION = re.compile(
+    r"[^.]+(?:-\d+\.\d+)?|(?i:readme|news|changelog|licen[cs]e|copying|todo)\.(?:[A-Z]\w+|source)"
+)
 
 
 def is_supported(path: Path) -> bool:
@@ -34,11 +49,15 @@ def extract(path: Path) -> Document:
     if not is_supported(path):
         raise InputError("is not a type of document that can be read")
     try:
-        content, kind = read_bytes(path), _kind(path)
+        if not stat.S_ISREG(path.stat().st_mode):  # reading a pipe would wait for ever
+            raise InputError("is not an ordinary file")
+        packed, kind = read_bytes(path), _kind(path)
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}") from None
+    content = unzipped(packed, unpacked_limit(len(packed)))
+    check_unpacked(len(content), len(packed))
     if kind in _BINARY:
-        document: Document = import_module(f"{__name__}.{_BINARY[kind]}").read(unzipped(content))
+        document: Document = import_module(f"{__name__}.{kind}").read(content)
     else:
         document = extract_text(decode(content, is_html=_TEXT[kind] == "html"), kind)
     if not document.blocks:

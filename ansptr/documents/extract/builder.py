@@ -19,6 +19,10 @@ _INTRODUCES = re.compile(r"[^.!?]$|\b(?:following|follows?|below|these)\b[^.]*\.
 _YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
 
 
+def set_of(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
 def piece(text: str, line: int = 0, page: int = 0) -> Piece:
     """Text from a file whose own characters cannot be counted."""
     return text, 0, len(text), line, page
@@ -79,6 +83,10 @@ class Builder:
             self._levels.pop()
             self._headings = self._headings[:-1]
             self.add("paragraph", self._bare)
+
+    def close_contents(self) -> None:
+        if self._headings and is_contents(self._headings[-1]):
+            self.close(self._levels[-1])
 
     def group(self) -> int:
         """Start a list or table, which takes in the paragraph that introduces it."""

@@ -5,7 +5,9 @@ from itertools import groupby
 
 from ansptr.documents.extract.document import Block
 
-_CONTENTS = re.compile(r"(?:(?:table of |short )?contents|toc|(?:[\w ]{1,25} )?index|list of (?:tables|figures)):?", re.I)
+_CONTENTS = re.compile(
+    r"(?:(?:table of |short )?contents|toc|(?:[\w ]{1,25} )?index|list of (?:tables|figures)):?", re.I
+)
 _NUMBER = re.compile(r"(?:[A-Z]|\d+)(?:\.\d+)*\.? ")
 _PAGE = re.compile(r"[ .]+\d{1,4}$")
 _LEAST_ENTRIES = 3
@@ -30,7 +32,9 @@ def without_contents(blocks: list[Block]) -> list[Block]:
         run = list(group)
         if are_entries and len(run) >= _LEAST_ENTRIES and run[0].headings == run[-2].headings:
             is_named = bool(kept) and is_contents(kept[-1].text)
-            numbered = sum(bool(_NUMBER.match(block.text) or _title(block.text) not in titles) for block in run)
+            numbered = sum(
+                bool(_NUMBER.match(block.text) or _title(block.text) not in titles) for block in run
+            )
             if is_named or is_contents("".join(run[0].headings[-1:])) or 2 * numbered > len(run):
                 del kept[len(kept) - is_named :]
                 continue

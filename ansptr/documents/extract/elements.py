@@ -1,28 +1,25 @@
 """HTML's elements, opened and closed in order, become blocks. Markdown is read as the same elements."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from ansptr.documents.extract.builder import TERM, Builder, Pieces, after, tidy
-from ansptr.documents.extract.contents import is_contents
-from ansptr.documents.extract.tables import add_table
+from ansptr.documents.extract.builder import TERM, Builder, Pieces, after, set_of, tidy
+from ansptr.documents.extract.menus import Menu
+from ansptr.documents.extract.tables import MAX_SPAN, add_table
 from ansptr.documents.extract.unseen import is_unseen
 
 Attributes = Mapping[str, str]
 
-VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())
+VOID = set_of("area base br col embed hr img input link meta source track wbr")
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-BLOCKS = frozenset(
+BLOCKS = set_of(
     "p div ul ol li pre table tr td th dl dt dd details summary caption figure figcaption blockquote hr "
-    "section article header footer main aside address center fieldset legend form body".split()
+    "section article header footer main aside address center fieldset legend form body"
 ).union(_HEADINGS)
 _WHOLE = frozenset({*_HEADINGS, "pre", "td", "th", "dt", "summary"})  # the blocks inside these run together
-_SIGNPOST = re.compile(r"(?:topics|see also|on this page|in this \w+|menu|navigation|quick links):?", re.I)
-_EXTERNAL = re.compile(r"\w+:|//")
-_MAX_SPAN = 50
+_ENDED_BY = {"td": ("td", "th", "tr"), "th": ("td", "th", "tr"), "dt": ("dt", "dd")}  # with no end tag
 
 
 @dataclass(slots=True)
@@ -36,9 +33,9 @@ class _Table:
         row, number = self.rows[-1], len(self.rows)
         while self.merged.get(len(row), (0,))[0] >= number:
             row.append(self.merged[len(row)][1])
-        for _ in range(min(_number(attributes, "colspan"), _MAX_SPAN)):
+        for _ in range(min(_number(attributes, "colspan"), MAX_SPAN)):
             if "rowspan" in attributes:
-                self.merged[len(row)] = number + min(_number(attributes, "rowspan"), _MAX_SPAN) - 1, cell
+                self.merged[len(row)] = number + min(_number(attributes, "rowspan"), MAX_SPAN) - 1, cell
             row.append(cell)
         self.has_data |= tag == "td" and any(each[0].strip() for each in cell)
         if not self.has_data or self.header_rows == number:
@@ -59,14 +56,13 @@ class Elements:
         self._breaks: list[int] = []
         self._terms: Pieces = []
         self._tables: list[_Table] = []
-        self._numbers: list[int | None] = []  # the next item's, for each open list
+        self._numbers: list[int] = []  # the next item's in each open list, or 0 for bullets
         self._group, self._marker = 0, ""
-        self._first = 0  # the open list's first block
-        self._linked, self._only_links, self._only_anchors = 0, False, False
+        self._menu: Menu | None = None  # the open list, while it holds nothing but links
 
     def open(self, tag: str, attributes: Attributes) -> None:
-        if tag in ("td", "th", "tr") and self._stack and self._stack[-1][0] in ("td", "th"):
-            self.close(self._stack[-1][0])  # a cell's end tag is optional
+        if self._whole and tag in _ENDED_BY.get(self._stack[-1][0], ()):
+            self.close(self._stack[-1][0])
         if tag in BLOCKS and not self.unseen and not self._whole:
             self._flush(tag)
         self._stack.append((tag, attributes, len(self.pieces)))
@@ -99,11 +95,10 @@ class Elements:
             elif name in BLOCKS:
                 self._whole = 0
                 self._end(name, attributes)
-            elif name == "a" and self._numbers and self._only_links:
-                self._count_link(attributes.get("href"), first)
-            elif name == "sup" and self.pieces[first : first + 1] and self.pieces[first][0] == "^":
-                if not "".join(each[0] for each in self.pieces[first + 1 : first + 3]).strip("-−").isdigit():
-                    self.pieces[first] = after("", self.pieces[first])  # 21st, and no power
+            elif name == "a" and self._menu and not self._open["a"]:
+                self._menu.count_link(attributes.get("href"), self.pieces[first:])
+            elif name == "sup" and _is_false_power(self.pieces[first : first + 3]):
+                self.pieces[first] = after("", self.pieces[first])
             if name == tag:
                 return
 
@@ -119,14 +114,13 @@ class Elements:
             number = _number(attributes, "start")
             if not self._numbers:
                 self._group = self.builder.list_group(str(number))
-                self._first = len(self.builder.blocks)
-                self._only_links = self._only_anchors = True
-            self._numbers.append(number if tag == "ol" else None)
+                self._menu = Menu(self.builder, self._group)
+            self._numbers.append(number if tag == "ol" else 0)
         elif tag == "li":
-            number = self._numbers[-1] if self._numbers else None  # type: ignore[assignment]
-            self._marker = "-" if number is None else f"{number}."
-            if number is not None:
-                self._numbers[-1] = number + 1
+            self._marker = "-"
+            if self._numbers and self._numbers[-1]:
+                self._marker = f"{self._numbers[-1]}."
+                self._numbers[-1] += 1
         elif tag == "table":
             self._tables.append(_Table())
         elif tag == "tr" and self._tables:
@@ -138,7 +132,7 @@ class Elements:
         if tag in _HEADINGS:
             self.builder.heading(_HEADINGS[tag], self._take())
         elif tag == "pre":
-            self._only_links = False
+            self._menu = None
             self.builder.add("code", self._take(), self._group)
         elif tag in ("dt", "summary"):
             self._terms += [after(", ", self._terms[-1])] * bool(self.pieces) if self._terms else []
@@ -154,13 +148,14 @@ class Elements:
                 self._marker = ""
             elif tag == "table":
                 table = self._tables.pop()
-                self._only_links = False
+                self._menu = None
                 add_table(self.builder, table.rows, table.header_rows, self._group)
             elif tag in ("ul", "ol"):
                 self._numbers.pop()
                 if not self._numbers:
-                    self._drop_navigation()
-                    self._group = 0
+                    if self._menu:
+                        self._menu.drop()
+                    self._group, self._menu = 0, None
 
     def _flush(self, opening: str = "", closing: bool = False) -> None:
         pieces, breaks = self._take(), self._breaks
@@ -171,12 +166,13 @@ class Elements:
             self._terms = []
         if not has_text:
             return
-        if self._only_links:
-            self._only_links = self._linked >= _letters(pieces)
-        self._linked = 0
+        if self._menu and not self._menu.is_linked(pieces):
+            self._menu = None
         cuts = [at for at in breaks if _ends_line(pieces, at)]
         for start, end in pairwise([0, *cuts, len(pieces)]):
-            self.builder.add("item" if self._marker else "paragraph", pieces[start:end], self._group, self._marker)
+            self.builder.add(
+                "item" if self._marker else "paragraph", pieces[start:end], self._group, self._marker
+            )
             self._marker = ""
 
     def _take(self) -> Pieces:
@@ -184,32 +180,17 @@ class Elements:
         self.pieces.clear()
         return pieces
 
-    def _count_link(self, target: str | None, first: int) -> None:
-        if target is not None and not _EXTERNAL.match(target) and not self._open["a"]:
-            self._linked += _letters(self.pieces[first:])
-            self._only_anchors &= target.startswith("#")
 
-    def _drop_navigation(self) -> None:
-        """A list of nothing but links within the site is a menu, unless it is said to be something else."""
-        blocks, first = self.builder.blocks, self._first
-        if self._only_links and first < len(blocks):
-            introduced = first > 0 and blocks[first - 1].group == self._group
-            label = blocks[first - 1].text if introduced else "".join(blocks[first].headings[-1:])
-            if not label or is_contents(label) or _SIGNPOST.fullmatch(label):
-                del blocks[first - introduced :]
-            elif self._only_anchors and not label.endswith(":"):
-                del blocks[first:]
-        self._only_links = False
+def _is_false_power(pieces: Pieces) -> bool:
+    """Such as 21st."""
+    text = "".join(each[0] for each in pieces)
+    return text[:1] == "^" and not text[1:].strip("-−").isdigit()
 
 
 def _ends_line(pieces: Pieces, at: int) -> bool:
     """A forced line break ends a block, unless the sentence plainly goes on."""
     following = "".join(each[0] for each in pieces[at : at + 3]).lstrip()
     return not following[:1].islower() and not pieces[at - 1][0].rstrip().endswith((",", ":"))
-
-
-def _letters(pieces: Pieces) -> int:
-    return sum(map(str.isalpha, "".join([each[0] for each in pieces])))
 
 
 def _number(attributes: Attributes, name: str) -> int:

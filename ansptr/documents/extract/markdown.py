@@ -53,14 +53,15 @@ def read(text: str) -> Document:
     opened: list[str | None] = []
     cell, html_end = "td", 0
     event: Any
+    value: Any
     for event, span in pyromark.events_with_range(text, options=_OPTIONS):
-        name, value = (event, " ") if type(event) is str else event.popitem()
+        name, value = (event, " ") if isinstance(event, str) else event.popitem()
         if name == "End":
             if tag := opened.pop():
                 elements.close(tag)
             continue
         if name == "Start":
-            name, value = (value, None) if type(value) is str else value.popitem()
+            name, value = (value, None) if isinstance(value, str) else value.popitem()
             tag, attributes = _TAGS.get(name), _NONE
             if name == "Link":
                 tag, attributes = "a", {"href": value["dest_url"]}
@@ -94,14 +95,18 @@ def read(text: str) -> Document:
         elif name == "Text" or name == "SoftBreak":
             pieces.append((value, offset, offset + length, line, 0))
         elif name == "Code":
-            ticks = (length - len(value)) // 2 if "\n" in text[offset : offset + length] else text.find(value, offset + 1, offset + length) - offset
-            ticks = max(ticks, 1)
-            pieces.append((value, offset + ticks, offset + length - ticks, line, 0))
+            pieces.append(_code(value, (text[offset : offset + length], offset, offset + length, line, 0)))
         elif name == "HardBreak":
             elements.open("br", _NONE)
             elements.close("br")
     elements.finish()
     return builder.document()
+
+
+def _code(shown: str, source: Piece) -> Piece:
+    ticks = len(source[0]) - len(source[0].lstrip("`"))
+    inside = part(source, ticks, len(source[0]) - ticks)
+    return (shown, *inside[1:]) if "\\|" in inside[0] else inside  # a table cell escapes its bars
 
 
 def _add_html(elements: Elements, html: Piece, closed: set[str]) -> None:
@@ -118,7 +123,9 @@ def _add_html(elements: Elements, html: Piece, closed: set[str]) -> None:
     for match in _HTML.finditer(html[0]):
         add(match.start())
         tag = (match["tag"] or "").lower()
-        if tag and not (match["tag"] in closed or tag in BLOCKS or tag in VOID or re.search("[=/]", match[0])):
+        if tag and not (
+            match["tag"] in closed or tag in BLOCKS or tag in VOID or re.search("[=/]", match[0])
+        ):
             continue  # a placeholder, such as <name>
         add(match.end(), unescape(match["entity"] or ""))
         if tag and not match["closing"]:

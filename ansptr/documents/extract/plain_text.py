@@ -33,7 +33,7 @@ def read(text: str) -> Document:
 
 
 class PlainText:
-    """Each method that reads takes the index of a line, and gives that of the first line after what it read."""
+    """A method that reads takes the index of a line, and gives that of the first line after what it read."""
 
     ends_term = True  # what "::" does in AsciiDoc
 
@@ -43,7 +43,9 @@ class PlainText:
         for number, found in enumerate(_LINE.finditer(text + "\n\n"), start=1):
             words, start = found[2].rstrip(), found.start()
             whole = found[1] + words if words else ""
-            self.lines.append(Line(words, len(found[1].expandtabs()), (whole, start, start + len(whole), number, 0)))
+            self.lines.append(
+                Line(words, len(found[1].expandtabs()), (whole, start, start + len(whole), number, 0))
+            )
         self._underlines: dict[str, int] = {}
         self._terms: list[int] = []  # the indent of each open term
         self._group, self._list_indent = 0, 0
@@ -56,15 +58,22 @@ class PlainText:
                 at += 1
                 continue
             if at >= self._end:
-                self._end = end = next(index for index in range(at, len(self.lines)) if not self.lines[index].text)
+                self._end = end = next(
+                    index for index in range(at, len(self.lines)) if not self.lines[index].text
+                )
                 widths = [len(line.whole[0]) for line in self.lines[at:end]]
                 is_prose = any(line.text[0].islower() for line in self.lines[at + 1 : end])
                 self._width = max(*widths, 0 if is_prose else _USUAL_WIDTH)
                 if table := read_table([line.whole for line in self.lines[at:end]]):
-                    add_table(self.builder, [[self.shown(cell) for cell in row] for row in table[0]], table[1])
+                    add_table(
+                        self.builder, [[self.shown(cell) for cell in row] for row in table[0]], table[1]
+                    )
                     at = end
                     continue
-            if "+" not in (self.lines[at - 1].text, self.lines[at].text):  # AsciiDoc's way to go on without an indent
+            if "+" not in (
+                self.lines[at - 1].text,
+                self.lines[at].text,
+            ):  # AsciiDoc's way to go on without an indent
                 self._leave(self.lines[at])
             at = self.marked(at) or self._unmarked(at)
         return self.builder.document()
@@ -112,18 +121,22 @@ class PlainText:
             return self._end
         if self._is_underlined(at):
             return self._underlined(at, below[0])
-        if (hashes := _HASHES.match(text)) and not self.lines[at - 1].text and not _HASHES.match(below):
-            if not self.lines[at].indent and shapes.may_be_heading(text):
-                end = len(text.rstrip("#= ")) - hashes.end()
-                self.builder.heading(len(hashes[1]), self.shown([part(self.lines[at].piece(hashes.end()), 0, end)]))
-                return at + 1
+        is_apart = not (self.lines[at - 1].text or self.lines[at].indent or _HASHES.match(below))
+        if is_apart and (hashes := _HASHES.match(text)) and shapes.may_be_heading(text):
+            end = len(text.rstrip("#= ")) - hashes.end()
+            self.builder.heading(
+                len(hashes[1]), self.shown([part(self.lines[at].piece(hashes.end()), 0, end)])
+            )
+            return at + 1
         return 0
 
     def _is_underlined(self, at: int) -> bool:
         text, below = self.lines[at].text, self.lines[at + 1].text
         if len(below) < 2 or not _RULE.fullmatch(below):
             return False
-        return abs(len(below) - len(text)) < 3 or (not self.lines[at - 1].text and shapes.may_be_heading(text))
+        return abs(len(below) - len(text)) < 3 or (
+            not self.lines[at - 1].text and shapes.may_be_heading(text)
+        )
 
     def _underlined(self, at: int, style: str) -> int:
         level = self._underlines.setdefault(style, len(self._underlines) + 1)
@@ -184,7 +197,7 @@ class PlainText:
         had_room = len(above.whole[0]) + len(line.text.split(None, 1)[0]) < 0.8 * self._width
         if shapes.ITEM.match(line.text):
             return in_item or had_room or shapes.ends_sentence(above.text) or line.indent != above.indent
-        if shapes.are_fields(above.text, line.text) or line.indent + 3 < above.indent and self._terms:
+        if shapes.are_fields(above.text, line.text) or (line.indent + 3 < above.indent and self._terms):
             return True
         return (had_room or self._width > _UNWRAPPED) and not shapes.goes_on(above.text, line.text)
 
@@ -205,7 +218,9 @@ class PlainText:
         if self._underlines or not is_apart or (line.indent > below.indent and not line.text.isupper()):
             return 0
         if shapes.ITEM.match(line.text):
-            is_next = shapes.section_depth(below.text) > 1 or (is_above_prose and not shapes.ITEM.match(below.text))
+            is_next = shapes.section_depth(below.text) > 1 or (
+                is_above_prose and not shapes.ITEM.match(below.text)
+            )
             return _NUMBERED + 1 if depth and words < 8 and is_next and below.indent == line.indent else 0
         if depth > 1 or (depth and not line.text[0].isdigit()):
             return _NUMBERED + min(depth, 8)

@@ -7,9 +7,13 @@ ITEM = re.compile(
     r"|([•◦▪▫‣⁃●○■□·∙➢►✓\ue000-\uf8ff])\s*(?=\S)"
 )
 CAPTION = re.compile(r"(?:Table|Figure|Fig\.) \d|(?:Note|Tip|Warning|Caution|Important):?$")
-_SECTION = re.compile(r"(?:(?:Chapter|Part|Appendix|Article|Section)\s+(?:\d+|[A-Z]+)\b|(?:\d+|[A-Z])((?:\.\d+)+)\b|\d{1,2}\b)[.:]?\s+(?=[^\sa-z])")
+_SECTION = re.compile(
+    r"(?:(?:Chapter|Part|Appendix|Article|Section)\s+(?:\d+|[A-Z]+)\b|(?:\d+|[A-Z])((?:\.\d+)+)\b|\d{1,2}\b)[.:]?\s+(?=[^\sa-z])"
+)
 _ENDS_SENTENCE = re.compile(r"[.!?:][\"'”’)\]]*$")
-_GOES_ON = re.compile(r"(?:[,(/&]|\b(?:a|an|the|of|in|on|at|to|by|for|from|with|and|or|is|are|was|were|than))$")
+_GOES_ON = re.compile(
+    r"(?:[,(/&]|\b(?:a|an|the|of|in|on|at|to|by|for|from|with|and|or|is|are|was|were|than))$"
+)
 _LABEL = re.compile(r"[A-Z][\w ()/-]{0,30}:\s")
 
 
@@ -38,4 +42,5 @@ def section_depth(line: str) -> int:
 
 
 def may_be_heading(line: str) -> bool:
-    return len(line) <= 100 and line[-1] not in ".,;:" and sum(map(str.isalpha, line)) * 2 > len(line)
+    title = line.lstrip("0123456789. ")
+    return len(line) <= 100 and line[-1] not in ".,;:" and sum(map(str.isalpha, title)) * 2 > len(title)

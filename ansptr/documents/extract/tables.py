@@ -8,30 +8,28 @@ from ansptr.documents.extract.builder import Builder, Pieces, before, plain, tid
 Row = Sequence[Pieces]  # a merged cell is the same list in each place that it covers
 
 MAX_NAME = 100  # characters of a column's name, which every row repeats
+MAX_SPAN = 50  # rows or columns of one merged cell
 _NUMBER = re.compile(r"(?!(?:19|20)\d\d$)\W{0,2}\d[\d\W]*")  # a year can name a column
 
 
-def add_table(builder: Builder, rows: Sequence[Row], header_rows: int = 0, group: int = 0) -> None:
-    """With no `header_rows` marked, the first is the header if it looks like one."""
+def add_table(
+    builder: Builder, rows: Sequence[Row], header_rows: int = 0, group: int = 0, expects_header: bool = False
+) -> None:
+    """With no `header_rows` marked, the first full row is the header if it looks like one."""
     group = group or builder.group()
-    columns: list[str] = []
-    header = rows[:header_rows] if header_rows < len(rows) else []
-    if any(len(name) > MAX_NAME for name in _names(header)):
-        header = []
-    columns = _names(header)
-    may_be_header = not header
-    for index in range(len(header), len(rows)):
-        cells = _filled(rows[index])
-        if may_be_header and len(cells) > 1:  # a title may stand above the header
-            may_be_header = False
-            if index + 1 < len(rows) and _is_header(cells):
-                columns = _names([rows[index]])
-                continue
+    header = range(header_rows) if 0 < header_rows < len(rows) else _find_header(rows, expects_header)
+    names = _names(rows[header.start : header.stop])
+    if any(len(name) > MAX_NAME for name in names):
+        header, names = range(0), []
+    for index, row in enumerate(rows):
+        if index in header:
+            continue
+        cells, columns = _filled(row), names if index >= header.stop else []
         if len(cells) == 2 and not any(columns) and len(name := plain(cells[0][1])) <= MAX_NAME:
             label, value = cells[0][1], cells[1][1]
             builder.add("row", [*label, before(" " if name[-1] in ":?" else ": ", value[0]), *value], group)
         elif any(plain(cell) != "".join(columns[at : at + 1]) for at, cell in cells):  # not the header again
-            is_title = len(cells) == 1 and len(rows[index]) > 1 and rows[index][0] is rows[index][-1]
+            is_title = len(cells) == 1 and len(row) > 1 and row[0] is row[-1]
             builder.add("row", _labelled([] if is_title else columns, cells), group)
 
 
@@ -40,12 +38,15 @@ def _filled(row: Row) -> list[tuple[int, Pieces]]:
     return [(at, cell) for at, cell in cells if cell]
 
 
-def _is_header(cells: list[tuple[int, Pieces]]) -> bool:
+def _find_header(rows: Sequence[Row], expected: bool) -> range:
     """Two unmarked columns are as likely to be names and values, and read well that way in either case."""
-    names = [plain(cell) for _, cell in cells]
-    return len(names) > 2 and not any(
-        len(name) > MAX_NAME or name.endswith(":") or _NUMBER.fullmatch(name) for name in names
-    )
+    opening = [[plain(cell) for _, cell in _filled(row)] for row in rows[:20]]
+    width = max(map(len, opening), default=0)
+    for index, names in enumerate(opening[:-1]):
+        if len(names) >= max(2, min(width - 1, 0.7 * width)):  # a title may stand above it
+            is_data = any(name.endswith(":") or _NUMBER.fullmatch(name) for name in names)
+            return range(index, index + 1) if width > 2 - expected and not is_data else range(0)
+    return range(0)
 
 
 def _names(header: Sequence[Row]) -> list[str]:

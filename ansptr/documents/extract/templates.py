@@ -2,7 +2,9 @@
 
 import re
 
-_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\r?\n(?=\s*(?:#|[\w\"'. -]+[:=]))(.*?)\n(?:\1|\.\.\.)[ \t]*\r?$", re.S | re.M)
+_FRONT_MATTER = re.compile(
+    r"\s*(---|\+\+\+)[ \t]*\r?\n(?=\s*(?:#|[\w\"'. -]+[:=]))(.*?)\n(?:\1|\.\.\.)[ \t]*\r?$", re.S | re.M
+)
 _TITLE = re.compile(r"^title\s*[:=]\s*(?:[>|]-?\s+)?(['\"]?)(.*)\1", re.M | re.I)
 _SIGN = re.compile(r"\{[{%/#:]|<[A-Z]|:::|\[!|!!! |\?\?\? |\[TOC|\nimport |\nexport ")
 # Every repeat is bounded, so that text full of unclosed tags takes linear time.
@@ -11,9 +13,12 @@ _TAG = re.compile(
     | \{%-?\ ?comment\ ?-?%\}(?s:.*?)(?:\{%-?\ ?endcomment\ ?-?%\}|\Z)
     | \{\{\ ?\w+\((?:"[^"\n]{1,200}",\ ?)??"(?P<label>[^"\n]{1,200})"[^{}"\n]{0,50}\)\ ?\}\}
     | \{\{[^{}]{1,1000}\}\} | \{%[^{}]{1,1000}%\} | \{/\*[^{}]{0,1000}\*/\} | \{[:\#][^{}\n]{1,200}\}
-    | </?(?P<component>[A-Z][a-z][\w.]{0,50})(?P<rest>(?:\s(?:[^<>{}]|\{[^{}]{0,500}\}|\{\{[^{}]{0,500}\}\}){0,500}+)?/?)>
-    | ^(?:import\ [^\n]{0,200}['"];?|export\ (?:const|default)\ [^\n]*|\[TOC\])\r?$
-    | ^[ ]{0,12}:::+[ ]?[\w{}-]* | \[!(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]
+    | </?(?P<component>[A-Z][a-z][\w.]{0,50})
+      (?P<rest>(?:\s(?:[^<>{}]|\{[^{}]{0,500}\}|\{\{[^{}]{0,500}\}\}){0,500}+)?/?)>
+    | ^(?:import\ [^\n]{0,200}['"];?|\[TOC\])\r?$
+    | ^export\ (?:const|default|function)\ [^\n]*(?:\n[^\r\n][^\n]*)*+
+    | ^[ ]{0,12}:::+[ ]?[\w{}-]*(?:\[(?P<title>[^\]\n]{1,200})\])?
+    | \[!(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]
     | ^(?P<admonition>(?:!!!|\?\?\?)\ \w+)""",
     re.X | re.M,
 )
@@ -42,9 +47,9 @@ def without_templates(text: str) -> tuple[str, str]:
             return tag[0]
         if tag["admonition"]:  # what is indented under a list item is not code
             return "-   " + _blank(tag[0][4:])
-        if tag["label"]:
-            start, end = tag.span("label")
-            return _blank(text[tag.start() : start]) + tag["label"] + _blank(text[end : tag.end()])
+        if tag.lastgroup in ("label", "title"):
+            start, end = tag.span(tag.lastgroup)
+            return _blank(text[tag.start() : start]) + text[start:end] + _blank(text[end : tag.end()])
         return _blank(tag[0])
 
     return title, _TAG.sub(blank, text)

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Mapping
 
-_TAGS = frozenset("head title script style template noscript svg nav select iframe del s strike rt".split())
-_ROLES = frozenset("navigation menu menubar search doc-toc doc-index doc-backlink doc-noteref".split())
+from ansptr.documents.extract.builder import set_of
+
+_TAGS = set_of("head title script style template noscript svg nav select iframe del s strike rt")
+_ROLES = set_of("navigation menu menubar search doc-toc doc-index doc-backlink doc-noteref")
 # The class names and ids that site builders and CSS frameworks give to such elements.
-_NAMES = frozenset(
-    "nav navbar navigation navheader navfooter breadcrumb breadcrumbs pagination skip-link toc toctree-wrapper "
-    "table-of-contents list-of-tables list-of-figures indextable headerlink hash-link footnote-reference "
-    "mw-editsection linenos sr-only visually-hidden screen-reader-text".split()
+_NAMES = set_of(
+    "nav navbar navigation navheader navfooter breadcrumb breadcrumbs pagination skip-link toc "
+    "toctree-wrapper table-of-contents list-of-tables list-of-figures indextable headerlink hash-link "
+    "footnote-reference link-target mw-editsection linenos sr-only visually-hidden screen-reader-text"
 )
 _UNLESS_SHOWN = re.compile(r"(?:^|\s)(?:hidden|d-none)(?:\s|$)")
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table)")
@@ -27,7 +29,9 @@ def is_unseen(tag: str, attributes: Mapping[str, str], hidden_names: frozenset[s
         return True
     if "style" in attributes and _HIDES.search(attributes["style"]):
         return True
-    if name and (f"#{name}" in hidden_names or (tag in ("div", "ul") and not classes and name.lower() in _NAMES)):
+    if name and (
+        f"#{name}" in hidden_names or (tag in ("div", "ul") and not classes and name.lower() in _NAMES)
+    ):
         return True
     return bool(classes) and (
         any(each in _NAMES or f".{each}" in hidden_names for each in classes.split())
@@ -37,7 +41,8 @@ def is_unseen(tag: str, attributes: Mapping[str, str], hidden_names: frozenset[s
 
 def hidden_by(css: str) -> frozenset[str]:
     """The ".class" and "#id" names that a style sheet always hides: no other rule can show them."""
-    hidden, shown = set(), set()
+    hidden: set[str] = set()
+    shown: set[str] = set()
     depth, selectors = 0, ""
     parts = re.split(r"([{}])", re.sub(r"/\*.*?(?:\*/|\Z)", "", css, flags=re.S))
     for text, brace in zip(parts[::2], parts[1::2], strict=False):

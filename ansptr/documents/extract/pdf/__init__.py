@@ -10,8 +10,8 @@ from ansptr.documents.extract.builder import TERM, Builder, Pieces, after, part
 from ansptr.documents.extract.document import Document
 from ansptr.documents.extract.pdf.layout import Line, drop_contents, drop_running_lines, text_of
 from ansptr.documents.extract.pdf.pages import Page, read_pages
-from ansptr.documents.extract.pdf.segments import Segment
 from ansptr.documents.extract.pdf.paragraphs import Paragraph, paragraphs
+from ansptr.documents.extract.pdf.segments import Segment
 from ansptr.documents.extract.tables import add_table
 
 _NO_TITLE = re.compile(r"untitled|anonymous|^microsoft |presentation$|^slide \d|\.\w{3,4}$|^\W*$", re.I)
@@ -78,12 +78,19 @@ def _levels(found: list[Paragraph], body_size: float) -> list[int]:
     """Each paragraph's level as a heading, or 0. The outline decides; other headings rank by their type."""
     listed = [_outline_level(paragraph) for paragraph in found]
     looks = [_look(paragraph, body_size) for paragraph in found]
-    by_size = {look[0]: level for look, level in zip(looks, listed, strict=True) if look and level and -look[0] > 1.15 * body_size}
+    by_size = {
+        look[0]: level
+        for look, level in zip(looks, listed, strict=True)
+        if look and level and -look[0] > 1.15 * body_size
+    }
     ranks = {look: rank for rank, look in enumerate(sorted(set(filter(None, looks))))}
     levels = [
         level or (by_size.get(look[0], _UNLISTED + min(ranks[look], 50)) if look else 0)
         for look, level in zip(looks, listed, strict=True)
     ]
+    front = next((at for at, level in enumerate(listed) if level), 0)
+    if front < max(20, len(found) // 20):  # authors' names are in large type too
+        levels[:front] = [0] * front
     top = [at for at, look in enumerate(looks) if look and ranks[look] == 0]
     if len(top) == 1 and found[top[0]].page is found[0].page:
         levels[top[0]] = 1  # the title
@@ -109,7 +116,12 @@ def _look(paragraph: Paragraph, body_size: float) -> tuple[float, int] | None:
     """What ranks a heading: its size, and then its depth of numbering. None for other text."""
     text = " ".join(map(text_of, paragraph.lines))
     first = paragraph.lines[0][0]
-    if paragraph.grid or len(paragraph.lines) > 3 or shapes.CAPTION.match(text) or paragraph.lines[0][-1].is_field:
+    if (
+        paragraph.grid
+        or len(paragraph.lines) > 3
+        or shapes.CAPTION.match(text)
+        or paragraph.lines[0][-1].is_field
+    ):
         return None
     depth = shapes.section_depth(text)
     if (shapes.ITEM.match(text) and not depth) or not any(map(str.isalpha, text[1:])) or text[0].islower():
@@ -118,7 +130,9 @@ def _look(paragraph: Paragraph, body_size: float) -> tuple[float, int] | None:
         return -round(paragraph.size), 0
     if not shapes.may_be_heading(text) or paragraph.size < 0.95 * body_size or first.is_code or ": " in text:
         return None
-    if paragraph.is_bold or (len(paragraph.lines) == 1 and len(text) < 60 and (depth > 1 or (text.isupper() and len(text) > 4))):
+    if paragraph.is_bold or (
+        len(paragraph.lines) == 1 and len(text) < 60 and (depth > 1 or (text.isupper() and len(text) > 4))
+    ):
         return -round(body_size), depth or (2 if text.isupper() else 9)
     return None
 
@@ -145,7 +159,11 @@ def _was_hyphenated(left: str, right: str, words: set[str]) -> bool:
         return False
     if all(len(half) > 3 and half.lower() in words for half in (head, tail)):
         return False
-    return head.isalpha() and tail.isalpha() and (tail.islower() and not head.isupper() or (head + tail).isupper())
+    return (
+        head.isalpha()
+        and tail.isalpha()
+        and ((tail.islower() and not head.isupper()) or (head + tail).isupper())
+    )
 
 
 def _listing(lines: list[Line]) -> Pieces:
@@ -168,7 +186,10 @@ def _without(count: int, pieces: Pieces) -> Pieces:
 
 
 def _picture_note(numbers: list[int]) -> str:
-    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda each: each[1] - each[0])]
+    runs = [
+        [number for _, number in run]
+        for _, run in groupby(enumerate(numbers), lambda each: each[1] - each[0])
+    ]
     names = ", ".join(f"{run[0]} to {run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs)
     pages = f"pages {names} are only pictures" if len(numbers) > 1 else f"page {names} is only a picture"
     return f"{pages} (a scan needs OCR first)"

@@ -1,7 +1,9 @@
 """Tables, found as lines whose parts stand under each other."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import groupby
 
 from ansptr.documents.extract.pdf.layout import Line
 from ansptr.documents.extract.pdf.segments import Segment
@@ -13,11 +15,16 @@ _Span = tuple[float, float]
 
 def split_tables(lines: list[Line]) -> Iterator[tuple[list[Line], Grid]]:
     """Each table's lines with its grid, and each other line with none."""
-    at = 0
-    while at < len(lines):
-        end, columns = _table_end(lines, at)
-        yield lines[at:end], _grid(lines[at:end], columns) if columns else []
-        at = end
+    for is_ruled, group in groupby(lines, lambda line: bool(line[0].rules)):
+        run, at = list(group), 0
+        if is_ruled and len({segment.column for line in run for segment in line}) > 1:
+            rules = max((line[0].rules for line in run), key=len)
+            yield run, _grid(run, [-math.inf, *(x - 1 for x in rules)])
+            continue
+        while at < len(run):
+            end, columns = _table_end(run, at)
+            yield run[at:end], _grid(run[at:end], [left for left, _ in columns]) if columns else []
+            at = end
 
 
 def _table_end(lines: list[Line], start: int) -> tuple[int, list[_Span]]:
@@ -28,7 +35,12 @@ def _table_end(lines: list[Line], start: int) -> tuple[int, list[_Span]]:
     for at in range(start + 1, len(lines)):
         line, wider = lines[at], _merged(columns, lines[at])
         gap = (line[0].y - lines[at - 1][0].y) / line[0].size
-        if len(wider) < len(columns) or gap > 3.5 or line[0].size > 1.15 * lines[start][0].size or _is_other(line):
+        if (
+            len(wider) < len(columns)
+            or gap > 3.5
+            or line[0].size > 1.15 * lines[start][0].size
+            or _is_other(line)
+        ):
             break
         if _has_cells(line) or _is_staggered(lines, at) or (len(line) > 1 and line[0].is_code):
             if len(_merged(wider, line, only_touched=True)) < min(2, len(line)):
@@ -57,7 +69,11 @@ def _has_cells(line: Line) -> bool:
 def _is_staggered(lines: list[Line], at: int) -> bool:
     """Cells that are centred in their row lie half a line from each other."""
     line, below = lines[at], lines[at + 1 : at + 2]
-    if not below or below[0][0].y - line[0].y > 0.8 * line[0].size or abs(below[0][0].size - line[0].size) > 1:
+    if (
+        not below
+        or below[0][0].y - line[0].y > 0.8 * line[0].size
+        or abs(below[0][0].size - line[0].size) > 1
+    ):
         return False
     return len(_merged(_merged([], line), below[0])) == len(line) + len(below[0])
 
@@ -74,18 +90,19 @@ def _merged(columns: list[_Span], line: Line, only_touched: bool = False) -> lis
     return merged
 
 
-def _grid(lines: list[Line], columns: list[_Span]) -> Grid:
+def _grid(lines: list[Line], lefts: list[float]) -> Grid:
     """Cells are drawn one after another, which tells a wrapped cell from a new row."""
-    lefts = [left for left, _ in columns]
 
     def rows_of(segments: list[Segment]) -> Grid:
         rows: Grid = []
-        last = len(columns)
+        last = len(lefts)
         for segment in segments:
             column = bisect_right(lefts, segment.left) - 1
-            is_wrapped = rows and column and not segment.text[0].isupper() and rows[-1][column]
+            is_wrapped = (
+                rows and column and not segment.text[0].isupper() and rows[-1][column] and not segment.rules
+            )
             if column < last and not is_wrapped:
-                rows.append([[] for _ in columns])
+                rows.append([[] for _ in lefts])
             rows[-1][column].append(segment)
             last = column
         return rows

@@ -42,7 +42,9 @@ def drop_running_lines(pages: list[Page], body_size: float) -> None:
         is_running = any(seen[sign] > 1 for sign in _signs(page, line)) or _PAGE_NUMBER.fullmatch(text)
         is_small_print = line[0].size < 0.9 * body_size and line[0].y >= max(s.y for s in page.segments) - 1
         if len(pages) > 1 and (is_running or is_small_print):
-            page.segments = [segment for segment in page.segments if not any(segment is each for each in line)]
+            page.segments = [
+                segment for segment in page.segments if not any(segment is each for each in line)
+            ]
             page.asides += [] if is_running else [line]
             for segment in line:  # what is on most pages, such as a policy's number, is worth saying once
                 if 2 * repeats[segment.text] > len(pages) + 1 and is_running and len(segment.text) > 3:
@@ -56,7 +58,9 @@ def _edge_lines(page: Page) -> list[Line]:
     for side in (lines, lines[::-1])[: len(lines)]:
         for count in (1, 2, 3):
             outer, inner = side[count - 1 : count], side[count : count + 1]
-            if outer and (abs(outer[0][0].y - inner[0][0].y) > 1.7 * outer[0][0].size if inner else count == 1):
+            if outer and (
+                abs(outer[0][0].y - inner[0][0].y) > 1.7 * outer[0][0].size if inner else count == 1
+            ):
                 edges |= {line[0].y: line for line in side[:count]}
                 break
     return list(edges.values())
@@ -66,7 +70,9 @@ def _signs(page: Page, line: Line) -> set[Hashable]:
     height, text = round(line[0].y / 4), text_of(line)
     words = text.split()
     numbers = words[:1] + words[-1:] + re.findall(r"(?i)(?<=page )\d+|\d+(?= ?/ ?\d+$)", text)
-    counts = {(height, int(number) - page.number) for number in numbers if number.isdecimal() and len(number) < 6}
+    counts = {
+        (height, int(number) - page.number) for number in numbers if number.isdecimal() and len(number) < 6
+    }
     romans = {(height, "roman") for number in numbers if re.fullmatch("[ivxl]+", number)}
     return {(text, height), *counts, *romans}
 
@@ -76,12 +82,12 @@ def drop_contents(pages: list[Page]) -> None:
     goes_on = False
     for page in pages:
         lines = lines_of(page.segments)
-        heading = next((at for at, line in enumerate(lines) if _names_contents(line)), None)
+        headings = [at for at, line in enumerate(lines) if _names_contents(line)]
         leaders = sum(bool(_LEADER.search(text_of(line)[-20:])) for line in lines)
-        if heading is None and not goes_on and (len(pages) < 20 or leaders < 10):  # a price list has leaders too
+        if not headings and not goes_on and (len(pages) < 20 or leaders < 10):  # a price list has leaders too
             continue
         entries = [at for at, line in enumerate(lines) if any(_is_entry(each, len(pages)) for each in line)]
-        first = 0 if goes_on else min(entries[:1] + [heading] * (heading is not None), default=0)
+        first = 0 if goes_on else min(entries[:1] + headings, default=0)
         goes_on = len(pages) > 2 and len(entries) > 2 and 2 * len(entries) > entries[-1] - first > 0
         if goes_on:
             page.segments = [segment for line in lines[:first] + lines[entries[-1] + 1 :] for segment in line]
@@ -94,7 +100,7 @@ def _names_contents(line: Line) -> bool:
 
 def _is_entry(segment: Segment, page_count: int) -> bool:
     found = _ENDS_IN_PAGE.search(segment.text[-8:])
-    return bool(found) and int(re.sub(r"\D", "", found[0]) or 0) <= page_count  # type: ignore[index]
+    return found is not None and int(re.sub(r"\D", "", found[0]) or 0) <= page_count
 
 
 def flows(segments: list[Segment], columns: int = 1) -> Iterator[list[Line]]:
@@ -102,19 +108,24 @@ def flows(segments: list[Segment], columns: int = 1) -> Iterator[list[Line]]:
     lines = lines_of(segments)
     edges = Counter(round(segment.left / 3) for segment in segments if len(segment.text) > 12)
     for edge, _ in edges.most_common(5) if columns < _MOST_COLUMNS else ():
-        gutter = edge * 3 - 4
-        bands = [
-            [segment for line in band for segment in line]
-            for _, band in groupby(lines, lambda line: any(s.left < gutter < s.right for s in line))
-        ]
-        sides = [_columns(band, gutter) for band in bands]
-        if any(sides):
-            for is_split, group in groupby(zip(bands, sides, strict=True), lambda each: bool(each[1])):
-                for part in [side for _, pair in group for side in pair] if is_split else [[s for band, _ in group for s in band]]:
-                    yield from flows(part, columns + 1)
+        if len(parts := _parts(lines, edge * 3 - 4)) > 1:
+            for part in parts:
+                yield from flows(part, columns + 1)
             return
     if lines:
         yield lines
+
+
+def _parts(lines: list[Line], gutter: float) -> list[list[Segment]]:
+    """The columns on either side of a gutter, and what stands above and below them."""
+    parts: list[list[Segment]] = [[]]
+    for _, group in groupby(lines, lambda line: any(each.left < gutter < each.right for each in line)):
+        band = [segment for line in group for segment in line]
+        if sides := _columns(band, gutter):
+            parts += [*sides, []]
+        else:
+            parts[-1] += band
+    return [part for part in parts if part]
 
 
 def _columns(band: list[Segment], gutter: float) -> list[list[Segment]]:
@@ -122,6 +133,8 @@ def _columns(band: list[Segment], gutter: float) -> list[list[Segment]]:
     left = [segment for segment in band if segment.right <= gutter]
     right = [segment for segment in band if segment.left >= gutter]
     if len(left) + len(right) < len(band) or len(left) < 2 or len(right) < 2:
+        return []
+    if all(segment.rules and segment.rules[0] < gutter for segment in right):
         return []
     wordy = [median(len(text_of(line).split()) for line in lines_of(side)) >= 4 for side in (left, right)]
     drawn = sorted(band, key=lambda segment: segment.order)

@@ -5,15 +5,17 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import pypdfium2
 from pypdfium2 import raw
 
-from ansptr.documents.extract.pdf.segments import Segment, TextPage, upright
+from ansptr.documents.extract.pdf.segments import Rule, Segment, TextPage, upright
 from ansptr.errors import InputError
 
 _LOCK = threading.Lock()  # PDFium is not thread-safe, even across documents
+_MOST_RULES = 2000  # on a page; more are a drawing
 _UNPRINTED = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _TICKED = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 
@@ -49,7 +51,9 @@ def read_pages(content: bytes) -> tuple[str, list[Page]]:
 def _page(pdf: Any, index: int, whole_words: set[str]) -> Page:
     with closing(pdf[index]) as page:
         text = page.get_textpage()
-        found = list(TextPage(text, index + 1, whole_words).segments())
+        found = list(
+            TextPage(text, index + 1, whole_words, list(islice(_rules(page), _MOST_RULES))).segments()
+        )
         turns = max(range(0, 8, 2), key=lambda turns: sum(len(s.text) for s in found if s.turns == turns))
         segments = [segment for segment in found if segment.turns == turns]
         segments += _fields(pdf, page, text.count_chars(), index + 1, turns)
@@ -59,6 +63,20 @@ def _page(pdf: Any, index: int, whole_words: set[str]) -> Page:
         if sum(len(segment.text) for segment in found) < 20:  # a scan may be stamped with its number
             is_picture |= any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
         return Page(index + 1, segments, sideways, is_picture, [])
+
+
+def _rules(page: Any) -> Iterator[Rule]:
+    tallest = 0.7 * page.get_height()  # a taller line frames the page or parts its columns
+    left, bottom, right, top = edges = [ctypes.c_float() for _ in range(4)]
+    for index in range(raw.FPDFPage_CountObjects(page)):
+        shape = raw.FPDFPage_GetObject(page.raw, index)
+        is_drawn = raw.FPDFPageObj_GetType(shape) == raw.FPDF_PAGEOBJ_PATH
+        if (
+            is_drawn
+            and raw.FPDFPageObj_GetBounds(shape, *edges)
+            and right.value - left.value < 4 < top.value - bottom.value < tallest
+        ):
+            yield round((left.value + right.value) / 2), -top.value, -bottom.value
 
 
 def _fields(pdf: Any, page: Any, offset: int, number: int, turns: int) -> Iterator[Segment]:
@@ -79,7 +97,9 @@ def _fields(pdf: Any, page: Any, offset: int, number: int, turns: int) -> Iterat
         is_shown = raw.FPDFAnnot_GetRect(note, box) and not raw.FPDFAnnot_GetFlags(note) & _UNPRINTED
         raw.FPDFPage_CloseAnnot(note)
         if is_shown and value.strip():
-            across, down = zip(upright(box.left, box.top, turns), upright(box.right, box.bottom, turns), strict=True)
+            across, down = zip(
+                upright(box.left, box.top, turns), upright(box.right, box.bottom, turns), strict=True
+            )
             y = min(min(down) + 16, sum(down) / 2 + 4)
             pieces = [(value, offset, offset + len(value), 0, number)]
             yield Segment(pieces, value, min(across), max(across), y, 12, is_field=True)

@@ -81,7 +81,9 @@ def _line_spacing(pages: list[Page], body_size: float) -> float:
         round((below.y - above.y) / body_size, 1)
         for page in pages
         for above, below in pairwise(page.segments)
-        if above.size == below.size == body_size and below.text[0].islower() and below.y > above.y + body_size / 2
+        if above.size == below.size == body_size
+        and below.text[0].islower()
+        and below.y > above.y + body_size / 2
     )
     return min(distances.most_common(1)[0][0], 2.6) if distances else 1.3
 
@@ -91,7 +93,9 @@ def _without_footnotes(lines: list[Line], page: Page, body_size: float) -> list[
     first = len(lines)
     while first > 1 and size_of(lines[first - 1]) < 0.93 * body_size:
         first -= 1
-    notes = [at for at in range(first, len(lines)) if _FOOTNOTE.match(text_of(lines[at])) and len(lines[at]) < 3]
+    notes = [
+        at for at in range(first, len(lines)) if _FOOTNOTE.match(text_of(lines[at])) and len(lines[at]) < 3
+    ]
     if not notes or len(lines) - first > 15:
         return lines
     for start, end in pairwise([*notes, len(lines)]):
@@ -116,7 +120,9 @@ def _continues(paragraph: Paragraph, line: Line, margin: float, spacing: float |
         is_listed = item[2] or len(line) > 1 or shapes.ITEM.match(text_of(paragraph.lines[0]))
         return runs_on and not is_listed and text[0] not in "-*"
     is_alike = abs(size - size_of(above)) < 0.08 * size and paragraph.is_bold == all(s.is_bold for s in line)
-    goes_on = before.endswith("-") or (shapes.goes_on(before, text) and paragraph.fill > 0.35 and not has_ended)
+    goes_on = before.endswith("-") or (
+        shapes.goes_on(before, text) and paragraph.fill > 0.35 and not has_ended
+    )
     if is_code or not is_alike:
         return runs_on and (goes_on or is_code)
     if not spacing or goes_on:
@@ -124,7 +130,9 @@ def _continues(paragraph: Paragraph, line: Line, margin: float, spacing: float |
     if size > _DISPLAY_SIZE:
         return not shapes.section_depth(text) and before[-1] not in ".?!"
     indent = (line[0].left - above[0].left) / size
-    if has_ended and ((indent > 0.8 and not shapes.ITEM.match(before)) or (indent < -0.8 and len(paragraph.lines) > 1)):
+    if has_ended and (
+        (indent > 0.8 and not shapes.ITEM.match(before)) or (indent < -0.8 and len(paragraph.lines) > 1)
+    ):
         return False
     word = (line[0].right - line[0].left) * (len(text.split()[0]) + 1) / len(line[0].text)
     return runs_on or (above[-1].right + word + 2 * size > margin and len(before) > _SHORT_LINE)

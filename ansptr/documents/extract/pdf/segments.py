@@ -3,14 +3,18 @@
 import ctypes
 import math
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any
 
 from pypdfium2 import raw
 
 from ansptr.documents.extract.builder import Pieces, after
+
+Rule = tuple[int, float, float]  # an upright line: how far across it is, its top and its bottom
 
 _SPACE = 0.17  # of the font size
 _GAP = 0.9  # of the font size: words any further apart may be in different columns
@@ -33,55 +37,70 @@ class Segment:
     is_bold: bool = False
     is_code: bool = False
     is_field: bool = False
+    rules: tuple[int, ...] = ()  # where the upright lines of a ruled table cross its line of text
 
     @property
     def order(self) -> int:
         """When it was drawn."""
         return self.pieces[0][1]
 
+    @property
+    def column(self) -> int:
+        return bisect(self.rules, self.left + 1)
+
 
 class TextPage:
-    def __init__(self, text: Any, number: int, whole_words: set[str]) -> None:
+    def __init__(self, text: Any, number: int, whole_words: set[str], rules: list[Rule]) -> None:
         """`whole_words` gathers those that were measured letter by letter, which is too slow to repeat."""
         self._text, self._characters = text.raw, _characters(text)
         self._number, self._whole_words = number, whole_words
-        self._box, self._matrix, self._name = raw.FS_RECTF(), raw.FS_MATRIX(), ctypes.create_string_buffer(200)
+        self._rules_at = cache(partial(_rules_at, rules))
+        self._box, self._matrix, self._name = (
+            raw.FS_RECTF(),
+            raw.FS_MATRIX(),
+            ctypes.create_string_buffer(200),
+        )
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
 
     def segments(self) -> Iterator[Segment]:
         segment: Segment | None = None
         starts: list[int] = []
-        for word in _WORD.finditer(self._characters):
-            start, end = word.span()
+        for start, end in self._words():
             if segment and not self._adjoins(start, segment):
                 yield self._finish(segment, starts)
                 segment = None
             if not segment:
                 size, turns = self._style(start)
-                left = self._across(start, turns)[0]
-                segment, starts = Segment([], "", left, left, self._baseline(start, turns), size, turns), []
+                left, y = self._across(start, turns)[0], self._baseline(start, turns)
+                segment, starts = Segment([], "", left, left, y, size, turns), []
+                segment.rules = () if turns else self._rules_at(round(y - size / 3))
             segment.right = max(segment.right, self._across(end - 1, segment.turns)[1])
             starts.append(start)
-            for left, right in pairwise([start, *self._lost_spaces(word, segment), end]):
-                self._add_word(left, right, segment)
+            self._add_word(start, end, segment)
         if segment:
             yield self._finish(segment, starts)
 
-    def _adjoins(self, index: int, segment: Segment) -> bool:
-        gap = (self._across(index, segment.turns)[0] - segment.right) / segment.size
-        return -0.5 < gap < _GAP and abs(self._baseline(index, segment.turns) - segment.y) < 0.6 * segment.size
+    def _words(self) -> Iterator[tuple[int, int]]:
+        """PDFium misses a space that is made by widening a letter, and one between texts that overlap."""
+        for word in _WORD.finditer(self._characters):
+            if word[0] in self._whole_words or not word[0].isascii():
+                yield word.span()
+                continue
+            size, turns = self._style(word.start())
+            edges = [self._across(index, turns) for index in range(*word.span())]
+            pairs = enumerate(pairwise(edges), start=word.start() + 1)
+            cuts = [at for at, (a, b) in pairs if b[0] - a[1] > _SPACE * size or a[0] - b[0] > _SPACE * size]
+            if not cuts or (len(cuts) > 1 and 2 * len(cuts) >= len(edges)):  # or spread out for emphasis
+                self._whole_words.add(word[0])
+                cuts = []
+            yield from pairwise([word.start(), *cuts, word.end()])
 
-    def _lost_spaces(self, word: re.Match[str], segment: Segment) -> list[int]:
-        """PDFium misses a space that is made by widening one letter, as Ghostscript does."""
-        if word[0] in self._whole_words:
-            return []
-        edges = [self._across(index, segment.turns) for index in range(*word.span())]
-        gaps = enumerate(pairwise(edges), start=word.start() + 1)
-        spaces = [index for index, (one, other) in gaps if other[0] - one[1] > _SPACE * segment.size]
-        if not spaces:
-            self._whole_words.add(word[0])
-        is_spread = len(spaces) > 1 and 2 * len(spaces) >= len(edges)
-        return [] if is_spread or not any(map(str.isalpha, word[0])) else spaces
+    def _adjoins(self, index: int, segment: Segment) -> bool:
+        left = self._across(index, segment.turns)[0]
+        if segment.rules and bisect(segment.rules, left + 1) != segment.column:
+            return False
+        is_level = abs(self._baseline(index, segment.turns) - segment.y) < 0.6 * segment.size
+        return is_level and -0.5 < (left - segment.right) / segment.size < _GAP
 
     def _add_word(self, start: int, end: int, segment: Segment) -> None:
         pieces, word = segment.pieces, self._characters[start:end]
@@ -131,6 +150,12 @@ class TextPage:
     def _baseline(self, index: int, turns: int) -> float:
         raw.FPDFText_GetCharOrigin(self._text, index, self._x, self._y)
         return upright(self._x.value, self._y.value, turns)[1]
+
+
+def _rules_at(rules: list[Rule], y: int) -> tuple[int, ...]:
+    crossed = sorted({x for x, top, bottom in rules if top <= y <= bottom})
+    apart = tuple(x for before, x in pairwise([-9, *crossed]) if x - before > 5)
+    return apart if len(apart) > 2 else ()  # two are a box around a note
 
 
 def _characters(text: Any) -> str:

@@ -1,0 +1,33 @@
+"""CSV and TSV. A row's number, as a spreadsheet shows it, is its line."""
+
+import csv
+import io
+from collections import Counter
+from itertools import islice
+
+from ansptr.documents.extract.builder import Builder, piece
+from ansptr.documents.extract.document import Document
+from ansptr.documents.extract.tables import add_table
+from ansptr.formats.table import DELIMITERS, csv_rows
+
+
+def read(text: str) -> Document:
+    builder = Builder()
+    csv.field_size_limit(max(len(text), csv.field_size_limit()))
+    if text.startswith("sep="):  # a hint for Excel
+        text = text[5:]
+    add_sheet(builder, csv_rows(text, max(DELIMITERS, key=lambda delimiter: _fit(text, delimiter))))
+    return builder.document()
+
+
+def add_sheet(builder: Builder, rows: list[list[str]]) -> None:
+    numbered = enumerate(rows, start=1)
+    filled = [[[piece(cell, number)] for cell in row] for number, row in numbered if any(row)]
+    add_table(builder, filled, expects_header=True)
+
+
+def _fit(text: str, delimiter: str) -> tuple[int, int]:
+    """How many rows it cuts into the same number of cells. csv.Sniffer fails on a title above the header."""
+    rows = islice(csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=delimiter), 100)
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(((count, width) for width, count in widths.items()), default=(0, 0))
