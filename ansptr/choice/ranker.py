@@ -11,12 +11,13 @@ import numpy as np
 
 from ansptr.choice.baselines import BASELINES
 from ansptr.choice.corpus import unrankable
+from ansptr.choice.cross_encoder import CROSS_ENCODER, CrossEncoder
 from ansptr.choice.faq import FaqScorer
-from ansptr.choice.scorers import NetworkScorer, ReaderScorer, Scorer, TowerScorer
+from ansptr.choice.scorers import CrossEncoderScorer, NetworkScorer, ReaderScorer, Scorer, TowerScorer
 from ansptr.errors import InputError
 from ansptr.formats.example import Example
+from ansptr.runtimes.load import load_network
 from ansptr.runtimes.network import Network
-from ansptr.runtimes.saved_model import restore
 from ansptr.span.reader import Reader, as_text
 from ansptr.store.builtin import model_folder
 from ansptr.store.files import Array, read_json
@@ -70,13 +71,15 @@ class Ranker:
         manifest = open_folder(folder, ModelManifest)
         if manifest.task == "span":
             return cls([ReaderScorer(Reader.load(folder))])
+        if manifest.name == CROSS_ENCODER:
+            return cls([CrossEncoderScorer(CrossEncoder.load(folder))])
         faq = read_json(folder / ANSWERS)
         if manifest.name in BASELINES:
             vocabulary, ranker = NO_VOCABULARY, cls([BASELINES[manifest.name]], tuple(faq))
         else:
             vocabulary = of_words(load_vocabulary(folder))
             ranker = cls.of_network(
-                restore(folder), vocabulary, manifest.view, manifest.two_towers, tuple(faq)
+                load_network(folder), vocabulary, manifest.view, manifest.two_towers, tuple(faq)
             )
         if not any(faq.values()):
             return ranker

@@ -8,6 +8,7 @@ import numpy as np
 
 from ansptr.choice.baselines import bm25
 from ansptr.choice.corpus import Choices
+from ansptr.choice.cross_encoder import CrossEncoder
 from ansptr.choice.views import OPTIONS_IN_A_ROW, VIEWS, Item
 from ansptr.formats.example import Example
 from ansptr.runtimes.network import Network, on_every_core, pack
@@ -102,6 +103,20 @@ class TowerScorer:
         choices = Choices.of([Example("", "", "", candidates=tuple(texts))])
         items = [Item(choices.examples[0].question, [], text[None]) for text in choices.lists[0]]
         return self.encoder.read(choices, items, "candidates")
+
+
+@dataclass(frozen=True)
+class CrossEncoderScorer:
+    """Needs no training. It reads each candidate with its question, and no story."""
+
+    encoder: CrossEncoder
+
+    def __call__(self, examples: Sequence[Example]) -> list[Array]:
+        return _of_shortlists(self._score, examples)
+
+    def _score(self, examples: Sequence[Example]) -> list[Array]:
+        logits = self.encoder.score((e.question, text) for e in examples for text in e.candidates)
+        return np.split(logits, np.cumsum([len(example.candidates) for example in examples[:-1]]))
 
 
 @dataclass(frozen=True)

@@ -58,6 +58,8 @@ def report(dataset: Dataset, predictions: Predictions, title: str) -> str:
 
 
 def stored_text(model: Path) -> list[str]:
+    if not (model / ANSWERS).is_file():  # an imported cross-encoder
+        return []
     faq = read_json(model / ANSWERS)
     questions = sum(map(len, faq.values()))
     return [f"{len(faq):,} right answers", *([f"{questions:,} FAQ questions"] if questions else [])]

@@ -6,7 +6,8 @@ import keras
 from keras import layers, ops
 
 from ansptr.layers.dropout import Dropout
-from ansptr.layers.ops import Tensor
+from ansptr.layers.onnx_operators import converting, onnx_operator
+from ansptr.layers.ops import Tensor, mask_bias
 
 
 class TransformerBlock(keras.Layer):
@@ -17,31 +18,65 @@ class TransformerBlock(keras.Layer):
             imported_dense(hidden, name) for name in ("query", "key", "value", "merge", "narrow")
         )
         self.widen = imported_dense(inner, "widen")
-        self.attention_norm = layers.LayerNormalization(epsilon=epsilon, name="attention_norm")
-        self.output_norm = layers.LayerNormalization(epsilon=epsilon, name="output_norm")
+        self.attention_norm = Norm(epsilon=epsilon, name="attention_norm")
+        self.output_norm = Norm(epsilon=epsilon, name="output_norm")
 
     def build(self, states_shape: object) -> None:
         """The layers build themselves when first called."""
 
-    def call(self, states: Tensor, bias: Tensor, *, drop: Dropout) -> Tensor:
-        """`states` is (batch * token, hidden), so that each dense layer is one product."""
-        width = states.shape[-1] // self.heads
-        query, key, value = (
-            ops.transpose(ops.reshape(dense(states), (*ops.shape(bias), self.heads, width)), (0, 2, 1, 3))
-            for dense in (self.query, self.key, self.value)
-        )  # each (batch, head, token, width)
-        scores = ops.matmul(query * width**-0.5, ops.transpose(key, (0, 1, 3, 2)))
-        found = ops.matmul(ops.softmax(scores + bias[:, None, None]), value)
-        found = ops.reshape(ops.transpose(found, (0, 2, 1, 3)), (-1, states.shape[-1]))
-        states = self.attention_norm(states + drop.each(self.merge(found)))
-        widened = ops.gelu(self.widen(states), approximate=False)
-        return self.output_norm(states + drop.each(self.narrow(widened)))
+    def call(self, states: Tensor, real: Tensor, *, drop: Dropout, only_first: bool = False) -> Tensor:
+        """`states` is (batch * token, hidden), so that each dense layer is one product.
+
+        `real` is false on padding. With `only_first`, the result is just each row's first token.
+        """
+
+        def in_rows(tokens: Tensor) -> Tensor:
+            return ops.reshape(tokens, (ops.shape(real)[0], -1, tokens.shape[-1]))
+
+        key, value = in_rows(self.key(states)), in_rows(self.value(states))
+        if only_first:
+            states = in_rows(states)[:, 0]
+        found = _attend(in_rows(self.query(states)), key, value, real, self.heads)
+        states = self.attention_norm(
+            states + drop.each(self.merge(ops.reshape(found, (-1, states.shape[-1]))))
+        )
+        return self.output_norm(states + drop.each(self.narrow(_gelu(self.widen(states)))))
+
+
+def _attend(query: Tensor, key: Tensor, value: Tensor, real: Tensor, heads: int) -> Tensor:
+    if converting.get():
+        inputs = [query, key, value, None, ops.cast(real, "int32")]
+        return onnx_operator("com.microsoft.MultiHeadAttention", inputs, query.shape, num_heads=heads)
+    width = query.shape[-1] // heads
+    query, key, value = (
+        ops.transpose(ops.reshape(each, (ops.shape(real)[0], -1, heads, width)), (0, 2, 1, 3))
+        for each in (query, key, value)
+    )  # each (batch, head, token, width)
+    scores = ops.matmul(query * width**-0.5, ops.transpose(key, (0, 1, 3, 2)))
+    found = ops.matmul(ops.softmax(scores + mask_bias(real, scores.dtype)[:, None, None]), value)
+    return ops.transpose(found, (0, 2, 1, 3))
+
+
+def _gelu(x: Tensor) -> Tensor:
+    if converting.get():
+        return onnx_operator("com.microsoft.Gelu", [x], x.shape)
+    return ops.gelu(x, approximate=False)
+
+
+class Norm(layers.LayerNormalization):
+    def call(self, inputs: Tensor) -> Tensor:
+        if converting.get():
+            weighted = [inputs, self.gamma, self.beta]
+            return onnx_operator("LayerNormalization", weighted, inputs.shape, epsilon=self.epsilon)
+        return super().call(inputs)
 
 
 class _UnfusedDense(layers.Dense):
     """The extra axis stops oneDNN fusing the bias into the product, which would halve its speed."""
 
     def call(self, inputs: Tensor) -> Tensor:
+        if converting.get():
+            return onnx_operator("Gemm", [inputs, self.kernel, self.bias], (None, self.units))
         return ops.squeeze(ops.expand_dims(ops.matmul(inputs, self.kernel), 0) + self.bias, 0)
 
 

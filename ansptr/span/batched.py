@@ -39,6 +39,8 @@ def _batches(pairs: Sequence[tuple[Array, Array]], vocabulary: Vocabulary) -> It
         for i, (question, passage) in enumerate(pairs)
         for window in windows(len(passage))
     ]
+    if vocabulary.is_slow:  # one row a call, as int8 takes its scale from all the rows
+        return ([(i, window)] for *_, i, window in sorted(sized, reverse=True))
     # Questions are padded too, so among rows of nearly one length those with short questions go together.
     sized.sort(key=lambda row: (row[0], row[1] * row[0] // _NEARLY, len(pairs[row[2]][0])))
     return pack(((i, window), 1, weight * length) for weight, length, i, window in sized)

@@ -10,8 +10,8 @@ from typing import Self
 from ansptr.errors import InputError
 from ansptr.formats.predictions import Answer
 from ansptr.progress import log
+from ansptr.runtimes.load import load_network
 from ansptr.runtimes.network import Network
-from ansptr.runtimes.saved_model import restore
 from ansptr.span.calibration import Calibration
 from ansptr.span.cascade import FIRST_STAGE, Cascade, Thresholds
 from ansptr.span.decode import best_spans
@@ -124,7 +124,7 @@ def _load(folder: Path, network: Network | None = None) -> LogitSource:
         raise InputError(f"{folder}: chooses among candidates, and cannot point at an answer in a text")
     vocabulary, calibration = load_vocabulary(folder), Calibration(*manifest.calibration)
     decoding = Decoding(manifest.max_answer_tokens, manifest.has_null, calibration, vocabulary.is_slow)
-    source = NetworkLogits(network or restore(folder, onednn=vocabulary.is_slow), vocabulary, decoding)
+    source = NetworkLogits(network or load_network(folder, vocabulary.is_slow), vocabulary, decoding)
     if manifest.cascade:
         return Cascade(_load(folder / FIRST_STAGE), source, Thresholds(**manifest.cascade))
     return source

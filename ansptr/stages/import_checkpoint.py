@@ -7,7 +7,8 @@ from ansptr.errors import InputError, file_errors
 from ansptr.progress import log
 from ansptr.runtimes.startup import start_tensorflow
 from ansptr.span.cascade import FIRST_STAGE, Thresholds
-from ansptr.span.pretrained import Pretrained
+from ansptr.span.models.base import SpanModel
+from ansptr.stages.pretrained import Pretrained
 from ansptr.stages.sources import PathLike
 from ansptr.store.builtin import STARTER
 from ansptr.store.files import hash_files
@@ -27,18 +28,21 @@ def import_checkpoint(
         raise InputError(f"{out}: holds a finished model; name another folder, or add --overwrite")
     check_replaceable(Path(out), ModelManifest)
     pretrained = Pretrained.open(str(checkpoint))
+    reads = isinstance(pretrained.model, SpanModel)
+    if cascade and not reads:
+        raise InputError(f"{checkpoint}: is a cross-encoder; --cascade is for a question-answering model")
     log.info("Converting %s", checkpoint)
     start_tensorflow()
     from ansptr.training.export import export, serving_function
     from ansptr.training.graph import build_graph
 
     manifest = ModelManifest(
-        task="span",
+        task="span" if reads else "choice",
         architecture={"name": pretrained.model.name} | asdict(pretrained.model),
         settings={"checkpoint": pretrained.folder.name if Path(checkpoint).is_dir() else str(checkpoint)},
         input_hash=hash_files([pretrained.folder / WEIGHTS]),
-        max_answer_tokens=_MAX_ANSWER_TOKENS,
-        has_null=True,
+        max_answer_tokens=_MAX_ANSWER_TOKENS if reads else 0,
+        has_null=reads,
         cascade=Thresholds()._asdict() if cascade else None,
     )
     with new_folder(Path(out), manifest) as folder:

@@ -1,4 +1,4 @@
-"""Where the sample and the built-in readers are: inside an installed package, beside a checkout's."""
+"""Where the sample and the built-in models are: inside an installed package, beside a checkout's."""
 
 import subprocess
 import sys
@@ -13,6 +13,7 @@ _ROOT = _PACKAGE if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
 SAMPLE_TRAIN = _ROOT / "data" / "sample-train.json"
 SAMPLE_TEST = _ROOT / "data" / "sample-test.json"
 STARTER = _ROOT / "saved_models" / "starter"
+_BUILT_IN = {"starter": STARTER, "reranker": _ROOT / "saved_models" / "reranker"}
 ACCURATE_CHECKPOINT = "deepset/tinyroberta-squad2"
 _ACCURATE_EDITION = "accurate-1"  # a new checkpoint, starter or threshold needs a new name
 
@@ -21,7 +22,7 @@ def model_folder(model: str | Path) -> Path:
     """The folder that a MODEL argument stands for. `accurate` is made on first use."""
     if model == "accurate":
         return _accurate()
-    return STARTER if model == "starter" else Path(model)
+    return _BUILT_IN[model] if model in _BUILT_IN else Path(model)
 
 
 def _accurate() -> Path:

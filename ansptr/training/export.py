@@ -1,10 +1,11 @@
-"""Write a graph as a SavedModel, and read its weights back for fine-tuning."""
+"""Write a graph as a SavedModel and perhaps in ONNX, and read its weights back for fine-tuning."""
 
 from pathlib import Path
 from typing import Any
 
 import tensorflow as tf
 
+from ansptr.runtimes.onnx import ONNX_GRAPH
 from ansptr.runtimes.saved_model import load_saved_model
 from ansptr.training.graph import Graph
 
@@ -31,6 +32,10 @@ def export(graph: Graph, read: Any, folder: Path) -> None:
     module.read = read
     options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
     tf.saved_model.save(module, str(folder), signatures=read, options=options)
+    if graph.model.onnx:
+        from ansptr.training.to_onnx import to_onnx
+
+        (folder / ONNX_GRAPH).write_bytes(to_onnx(graph, input_specs(graph)).SerializeToString())
 
 
 def load_weights(graph: Graph, folder: Path) -> None:

@@ -31,6 +31,7 @@ class Model:
     ignores: ClassVar[tuple[str, ...]] = ()  # settings of its recipe that mean nothing to it
     continues: ClassVar[str | None] = None  # another model whose weights it can start from
     is_pretrained: ClassVar[bool] = False  # it is imported, and cannot start from nothing
+    onnx: ClassVar[str | None] = None  # the type of the weights in its ONNX graph, if it gets one
 
     hidden: Hidden = 64
     dropout: DropoutRate = 0.0

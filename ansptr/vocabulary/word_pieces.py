@@ -17,15 +17,19 @@ from ansptr.vocabulary.vectors import encode_pieces, load_tokenizer
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
-MAX_QUESTION_PIECES = 124  # what a window and the markers leave of 512 positions
-PIECE_LAYOUT: Layout = {
+POSITIONS = 512
+MAX_QUESTION_PIECES = 124  # what a window and the markers leave of those
+ROW_LAYOUT: Layout = {
     "ids": ((None, None), "int32"),
     "segments": ((None, None), "int32"),
     "mask": ((None, None), "bool"),
+}
+PIECE_LAYOUT: Layout = ROW_LAYOUT | {
     "passage_places": ((None, None), "int32"),
     "passage_mask": ((None, None), "bool"),
 }
 _SHARED_PIECE_PENALTY = 4.0
+_CHARACTERS_IN_A_ROW = 16 * POSITIONS  # more than its pieces hold in any prose
 _PIECE_COST = 6  # in words that a small network reads
 
 
@@ -53,6 +57,20 @@ class PieceVocabulary:
             np.array(list(chain.from_iterable(spans)), np.int32).reshape(-1, 2),
             np.cumsum([0, *map(len, ids)]),
         )
+
+    def first_ids(self, texts: Sequence[str]) -> list[list[int]]:
+        """The tokeniser's own ids, for as much of each text as could fit in a row."""
+        starts = [
+            " ".join(text.split(maxsplit=POSITIONS)[:POSITIONS])[:_CHARACTERS_IN_A_ROW] for text in texts
+        ]
+        return [each.ids for each in encode_pieces(self._tokenizer, starts, offsets=False)]
+
+    def one_row(self, question: list[int], text: list[int]) -> Inputs:
+        """In `ROW_LAYOUT`, from `first_ids`. The text loses its end if it does not fit."""
+        head = [*self.opening, *question[:MAX_QUESTION_PIECES], *self.between]
+        ids = np.array([[*head, *text[: POSITIONS - len(head) - len(self.closing)], *self.closing]], np.int32)
+        segments = np.arange(ids.size)[None] >= len(head)
+        return {"ids": ids, "segments": segments.astype(np.int32), "mask": np.ones(ids.shape, bool)}
 
     def word_logits(self, logits: Array, tokens: Array, words: Array) -> Array:
         """So that answers are whole words."""

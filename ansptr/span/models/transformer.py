@@ -1,16 +1,18 @@
 """The encoder that BERT, DistilBERT and RoBERTa share, with a span head. Its weights are imported."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ansptr.span.models.base import SpanModel, SpanRecipe
-from ansptr.training.model import Forward, Tensors
+from ansptr.training.model import Forward, Model, Tensor, Tensors
 from ansptr.training.options import DropoutRate
 from ansptr.training.recipe import Recipe
 from ansptr.vocabulary.features import Layout
 from ansptr.vocabulary.word_pieces import PIECE_LAYOUT
 
 if TYPE_CHECKING:
+    from ansptr.layers import Dropout
     from ansptr.training.graph import Graph
 
 
@@ -26,29 +28,22 @@ class EncoderSizes:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Transformer(SpanModel):
-    """Logits are relative to the first marker's, which stands for "not here"."""
+class Encoder(Model):
+    """The network, which the cross-encoder uses too."""
 
-    name = "transformer"
-    recipe = SpanRecipe(learning_rate=0.00002, weight_decay=0.01, batch_size=8, epochs=2)
-    ignores = ("word_dropout",)
     is_pretrained = True
+    onnx = "int8"
 
     dropout: DropoutRate = 0.1
     encoder: EncoderSizes
 
-    def recipe_for_fine_tuning(self) -> Recipe:
-        return self.recipe
-
-    def layout(self) -> Layout:
-        return PIECE_LAYOUT
-
-    def define(self, graph: "Graph") -> Forward:
+    def define_encoder(
+        self, graph: "Graph", only_first: bool = False
+    ) -> Callable[[Tensors, "Dropout"], Tensor]:
+        """To (batch * piece, hidden) states, or to (batch, hidden) for `only_first` piece of each row."""
         from keras import layers, ops
 
-        from ansptr.layers import Dropout
-        from ansptr.layers.ops import mask_bias
-        from ansptr.layers.transformer_block import TransformerBlock, imported_dense
+        from ansptr.layers.transformer_block import Norm, TransformerBlock
 
         sizes, hidden = self.encoder, self.hidden
         pieces, positions, segments = (
@@ -57,20 +52,47 @@ class Transformer(SpanModel):
             )
             for name in ("pieces", "positions", "segments")
         )
-        input_norm = graph.add(layers.LayerNormalization(epsilon=sizes.epsilon, name="input_norm"))
+        input_norm = graph.add(Norm(epsilon=sizes.epsilon, name="input_norm"))
         blocks = [
             graph.add(TransformerBlock(hidden, sizes.heads, sizes.inner, sizes.epsilon, name=f"block_{i}"))
             for i in range(sizes.blocks)
         ]
-        point = graph.add(imported_dense(2, "point"))
 
-        def forward(inputs: Tensors, drop: Dropout) -> Tensors:
-            batch, length = ops.shape(inputs["ids"])
+        def encode(inputs: Tensors, drop: "Dropout") -> Tensor:
+            length, real = ops.shape(inputs["ids"])[1], inputs["mask"]
             states = pieces(inputs["ids"]) + segments(inputs["segments"]) + positions(ops.arange(length))
-            states = drop.each(input_norm(ops.reshape(states, (-1, hidden))))  # (batch * piece, hidden)
+            states = drop.each(input_norm(ops.reshape(states, (-1, hidden))))
             for block in blocks:
-                states = block(states, mask_bias(inputs["mask"]), drop=drop)
-            logits = ops.reshape(point(states), (batch, length, 2))
+                states = block(states, real, drop=drop, only_first=only_first and block is blocks[-1])
+            return states
+
+        return encode
+
+
+@dataclass(frozen=True, kw_only=True)
+class Transformer(Encoder, SpanModel):
+    """Logits are relative to the first marker's, which stands for "not here"."""
+
+    name = "transformer"
+    recipe = SpanRecipe(learning_rate=0.00002, weight_decay=0.01, batch_size=8, epochs=2)
+    ignores = ("word_dropout",)
+
+    def recipe_for_fine_tuning(self) -> Recipe:
+        return self.recipe
+
+    def layout(self) -> Layout:
+        return PIECE_LAYOUT
+
+    def define(self, graph: "Graph") -> Forward:
+        from keras import ops
+
+        from ansptr.layers.ops import mask_bias
+        from ansptr.layers.transformer_block import imported_dense
+
+        encode, point = self.define_encoder(graph), graph.add(imported_dense(2, "point"))
+
+        def forward(inputs: Tensors, drop: "Dropout") -> Tensors:
+            logits = ops.reshape(point(encode(inputs, drop)), (*ops.shape(inputs["ids"]), 2))
             start, end = (
                 ops.take_along_axis(side - side[:, :1], inputs["passage_places"], axis=1)
                 + mask_bias(inputs["passage_mask"], graph.compute_dtype)

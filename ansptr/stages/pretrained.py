@@ -1,4 +1,4 @@
-"""Read an extractive BERT, DistilBERT or RoBERTa checkpoint. Importing this does not import TensorFlow."""
+"""Read a BERT, DistilBERT or RoBERTa checkpoint. Importing this does not import TensorFlow."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,17 +8,24 @@ from typing import Self
 import numpy as np
 from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer, Tokenizer
 
+from ansptr.choice.models.cross_encoder import CrossEncoderModel
 from ansptr.errors import InputError
-from ansptr.span.models.transformer import EncoderSizes, Transformer
+from ansptr.span.models.transformer import Encoder, EncoderSizes, Transformer
 from ansptr.store.files import Array, Json, read_json, write_json
 from ansptr.store.hub import WEIGHTS, fetch, open_weights
 from ansptr.vocabulary.stored import DESCRIPTION
 from ansptr.vocabulary.vectors import TOKENIZER
-from ansptr.vocabulary.word_pieces import PieceVocabulary
+from ansptr.vocabulary.word_pieces import POSITIONS, PieceVocabulary
 
 _SMALL_FILES = ("config.json", TOKENIZER, "tokenizer_config.json", "vocab.txt", "vocab.json", "merges.txt")
-_POSITIONS = 512
-_HEAD = "qa_outputs"
+_SPAN_HEAD = "qa_outputs"
+# A cross-encoder's two last layers.
+_SCORE_HEADS = {
+    "bert": {"pool": "bert.pooler.dense", "score": "classifier"},
+    "distilbert": {"pool": "pre_classifier", "score": "classifier"},
+    "roberta": {"pool": "classifier.dense", "score": "classifier.out_proj"},
+}
+_EXPECTED = "expected a question-answering model or a cross-encoder"
 # Each of a block's layers under our name, BERT's and RoBERTa's, and DistilBERT's.
 _BLOCK = (
     ("query", "attention.self.query", "attention.q_lin"),
@@ -45,7 +52,8 @@ class Pretrained:
     source: str
     folder: Path
     family: str
-    model: Transformer
+    model: Encoder
+    head: dict[str, str]  # each layer's name here and in the checkpoint
     first_position: int
 
     @classmethod
@@ -62,26 +70,30 @@ class Pretrained:
             if config.get(key, supported) != supported:
                 raise InputError(f"{source}: its {key} is {config[key]!r}; only {supported!r} is supported")
         kinds = config.get("architectures") or []
-        if kinds and not any(kind.endswith("ForQuestionAnswering") for kind in kinds):
-            raise InputError(f"{source}: {kinds[0]} has no span head; expected a question-answering model")
+        ranks = any(kind.endswith("ForSequenceClassification") for kind in kinds)
+        if kinds and not ranks and not any(kind.endswith("ForQuestionAnswering") for kind in kinds):
+            raise InputError(f"{source}: {kinds[0]} has no span head; {_EXPECTED}")
+        if ranks and (labels := len(config.get("id2label", ())) or config.get("num_labels", 2)) != 1:
+            raise InputError(f"{source}: is a classifier with {labels} labels; a cross-encoder has one")
         first_position = config.get("pad_token_id", 1) + 1 if family == "roberta" else 0
-        if config.get("max_position_embeddings", _POSITIONS) - first_position < _POSITIONS:
-            raise InputError(f"{source}: has fewer than the {_POSITIONS} positions that a window needs")
+        if config.get("max_position_embeddings", POSITIONS) - first_position < POSITIONS:
+            raise InputError(f"{source}: has fewer than the {POSITIONS} positions that a window needs")
         try:
-            model = _model(config)
+            model = _model(config, ranks)
         except KeyError as missing:
             raise InputError(f"{settings}: lacks {missing}") from None
         folder = fetch(source, (*_SMALL_FILES, WEIGHTS))
         with open_weights(folder, source) as weights:
-            if f"{_HEAD}.weight" not in weights.keys():  # noqa: SIM118 (not a dict)
-                raise InputError(f"{source}: has no span head ({_HEAD}); expected a question-answering model")
-        return cls(source, folder, family, model, first_position)
+            if not ranks and f"{_SPAN_HEAD}.weight" not in weights.keys():  # noqa: SIM118 (not a dict)
+                raise InputError(f"{source}: has no span head ({_SPAN_HEAD}); {_EXPECTED}")
+        head = _SCORE_HEADS[family] if ranks else {"point": _SPAN_HEAD}
+        return cls(source, folder, family, model, head, first_position)
 
     def weights(self) -> Iterator[tuple[str, Array]]:
-        """Each weight under its path in `Transformer`. The families differ only in names and tables."""
+        """Each weight under its path in our model. The families differ only in names and tables."""
         distilled = self.family == "distilbert"
         embeddings = f"{self.family}.embeddings"
-        layers = {"input_norm": f"{embeddings}.LayerNorm", "point": _HEAD} | {
+        layers = {"input_norm": f"{embeddings}.LayerNorm", **self.head} | {
             f"block_{i}/{ours}": f"{self.family}.{stack}.layer.{i}.{theirs[distilled]}"
             for stack in ["transformer" if distilled else "encoder"]
             for i in range(self.model.encoder.blocks)
@@ -98,7 +110,7 @@ class Pretrained:
 
             yield "pieces/embeddings", read(f"{embeddings}.word_embeddings.weight")
             positions = read(f"{embeddings}.position_embeddings.weight")[self.first_position :]
-            yield "positions/embeddings", positions[:_POSITIONS]
+            yield "positions/embeddings", positions[:POSITIONS]
             segments = positions * 0 if distilled else read(f"{embeddings}.token_type_embeddings.weight")
             yield "segments/embeddings", segments[[0, int(self.family == "bert" and len(segments) > 1)]]
             for ours, theirs in layers.items():
@@ -134,14 +146,17 @@ class Pretrained:
         raise InputError(f"{self.source}: has no {TOKENIZER}, vocab.txt, or vocab.json with merges.txt")
 
 
-def _model(config: Json) -> Transformer:
+def _model(config: Json, ranks: bool) -> Encoder:
     sizes = EncoderSizes(
         pieces=config["vocab_size"],
-        positions=_POSITIONS,
+        positions=POSITIONS,
         segments=2,
         blocks=config["num_hidden_layers"],
         heads=config["num_attention_heads"],
         inner=config["intermediate_size"],
         epsilon=config.get("layer_norm_eps", 1e-12),
     )
+    if ranks:
+        activation = "relu" if config["model_type"] == "distilbert" else "tanh"
+        return CrossEncoderModel(hidden=config["hidden_size"], encoder=sizes, activation=activation)
     return Transformer(hidden=config["hidden_size"], encoder=sizes)

@@ -1,0 +1,59 @@
+"""Score how well each text answers its question, with a transformer that reads the two together."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from ansptr.errors import InputError
+from ansptr.runtimes.load import load_network
+from ansptr.runtimes.network import Network, on_every_core
+from ansptr.store.builtin import model_folder
+from ansptr.store.files import Array
+from ansptr.store.folders import open_folder
+from ansptr.store.manifests import ModelManifest
+from ansptr.vocabulary.stored import load_vocabulary
+from ansptr.vocabulary.word_pieces import PieceVocabulary
+
+CROSS_ENCODER = "cross-encoder"  # its name in a manifest
+_PAIRS_AT_ONCE = 1000
+
+
+@dataclass(frozen=True)
+class CrossEncoder:
+    """Threads may share one."""
+
+    network: Network
+    vocabulary: PieceVocabulary
+
+    @classmethod
+    def load(cls, model: str | Path = "reranker") -> Self:
+        """The built-in `reranker`, or the folder of an imported cross-encoder."""
+        folder = model_folder(model)
+        name = open_folder(folder, ModelManifest).name
+        if name != CROSS_ENCODER or not isinstance(vocabulary := load_vocabulary(folder), PieceVocabulary):
+            raise InputError(f"{folder}: is a {name} model; expected a {CROSS_ENCODER}")
+        return cls(load_network(folder, is_transformer=True), vocabulary)
+
+    def score(self, pairs: Iterable[tuple[str, str]]) -> Array:
+        """A logit for each (question, text). The end of a text that does not fit in a row is not read."""
+        scores: list[float] = []
+        waiting = ((question, text) for question, text in pairs)
+        while some := list(islice(waiting, _PAIRS_AT_ONCE)):
+            scores += self._score(some)
+        return np.array(scores, np.float32)
+
+    def _score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        texts = list(dict.fromkeys(text for pair in pairs for text in pair))
+        ids = dict(zip(texts, self.vocabulary.first_ids(texts), strict=True))
+
+        def read(pair: tuple[str, str]) -> float:
+            return float(self.network(self.vocabulary.one_row(ids[pair[0]], ids[pair[1]]))["scores"][0])
+
+        # One row a call, as int8 takes its scale from all the rows. The longest go first, to end together.
+        distinct = sorted(dict.fromkeys(pairs), key=lambda pair: -len(ids[pair[1]]))
+        found = dict(zip(distinct, on_every_core(read, distinct), strict=True))
+        return [found[pair] for pair in pairs]
