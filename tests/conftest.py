@@ -46,6 +46,13 @@ class Outcome(NamedTuple):
         return self.err.strip().splitlines()[-1]
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture
 def ansptr(tmp_path, monkeypatch, capsys):
     """Runs the command in this process, which saves importing TensorFlow each time."""

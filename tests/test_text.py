@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from conftest import write_squad
 from hypothesis import given
@@ -9,6 +11,7 @@ from ansptr.span.corpus import Corpus
 from ansptr.stages.preprocess import preprocess
 from ansptr.text.passages import passage_spans, sentence_around
 from ansptr.text.tokens import join, tokenize
+from ansptr.text.values import whole_values
 
 
 def words_of(text):
@@ -39,6 +42,62 @@ def test_offsets_point_at_the_tokens_and_skip_no_letter(texts):
         words = [tokens.words[word] for word in tokens.ids_of(i)]
         assert words == [text[start:end] for start, end in tokens.spans_of(i)]
         assert [c for c in "".join(words) if c.isalpha()] == [c for c in text if c.isalpha()]
+
+
+@pytest.mark.parametrize("emoji", ["🇫🇷", "🇫🇷\ufe0f", "👩‍🚀", "👍🏽"])
+def test_a_long_run_of_emoji_is_read(emoji):
+    assert words_of(emoji * 10_000 + " end") == [emoji] * 10_000 + ["end"]
+    assert words_of(emoji * 100_000 + " end")[-1] == "end"
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "was «-[2.4%]», the worst",
+        "was «−[2.4]%».",
+        "(«–[40]°C»)",
+        "a loss of «-$[1,200.50]»",
+        "within «±.[5]» mm",
+        "under «<[5]» mg",
+        "about «[1.5]e-3» or so",
+        "at «10:[30]»",
+        "on «[2024]-05-01».",
+        "takes «5-[10]»",
+        "add «1/[2]» cup",
+        "up to «[100 km]/h»,",
+        "in `«[config/site].yaml»`.",
+        "see «/[etc/passwd]» or",
+        "see «~/.[ssh]/id_rsa».",
+        "in «C:\\[Users]\\Ann»",
+        "the «.[gitignore]» file",
+        "set «[MAX]_RETRIES» to",
+        "error «E-[1080]»;",
+        "Python «[3.11]-rc1»",
+        "pass «--[dry-run]» first",
+        "in «[C]++».",
+        "call «os.[path].join»()",
+        "mail «[ann]@example.org».",
+        "(«https://[example.org]/a?b=1»)",
+        "「«[1990]»年」",
+        "a «[London]»-based firm",
+        "a «[10]»-year plan",
+        "in the mid-«[1990s]»",
+        "reigned «[1509]»–1547",
+        "reigned 1509-«[1547]»",
+        "near «[Denver]»/Boulder",
+        "it ended.«[Then]» came",
+        "- «[5 apples]»,",
+        "the war—«[1914]»—began",
+        'said "«[no]»".',
+    ],
+)
+def test_an_edge_never_changes_a_value(marked):
+    """Brackets stand around the span that was found, and guillemets around the right one."""
+    text, found, right = (re.sub(marks, "", marked) for marks in ("[][«»]", "[«»]", "[][]"))
+    assert whole_values(text, found.index("["), found.index("]") - 1) == (
+        right.index("«"),
+        right.index("»") - 1,
+    )
 
 
 def test_long_text_is_tokenised_as_its_parts_are():

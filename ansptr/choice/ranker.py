@@ -16,9 +16,11 @@ from ansptr.choice.faq import FaqScorer
 from ansptr.choice.scorers import CrossEncoderScorer, NetworkScorer, ReaderScorer, Scorer, TowerScorer
 from ansptr.errors import InputError
 from ansptr.formats.example import Example
+from ansptr.formats.predictions import JsonRecord
 from ansptr.runtimes.load import load_network
 from ansptr.runtimes.network import Network
-from ansptr.span.reader import Reader, as_text
+from ansptr.span.pairs import as_text
+from ansptr.span.reader import Reader
 from ansptr.store.builtin import model_folder
 from ansptr.store.files import Array, read_json
 from ansptr.store.folders import open_folder
@@ -33,7 +35,7 @@ _QUESTIONS_PER_ROUND = 1000
 
 
 @dataclass(frozen=True)
-class Ranked:
+class Ranked(JsonRecord):
     """A candidate and its position among those given. Scores compare within one ranking."""
 
     position: int

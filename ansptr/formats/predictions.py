@@ -25,8 +25,15 @@ _OUR_HEADER = re.compile(rb"\xef\xbb\xbfid([,\t])question\1answer\1score\1(start
 _FORMULA = re.compile(r"(?![-+][\d.,]+%?\Z)['\s]*[-=+@\t\r]")
 
 
+class JsonRecord(dict[str, Any]):
+    """For a frozen dataclass. Its fields are its items too, so `json.dumps` and pandas take it as it is."""
+
+    def __post_init__(self) -> None:
+        self.update(vars(self))
+
+
 @dataclass(frozen=True)
-class Answer:
+class Answer(JsonRecord):
     """`text == context[start:end]`, and `score` is the probability that it is right."""
 
     text: str

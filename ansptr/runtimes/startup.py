@@ -9,8 +9,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
 from ansptr.errors import InputError
+from ansptr.imports import hidden
 from ansptr.progress import log
 from ansptr.runtimes.cores import cores
+
+_UNUSED = ("keras", "scipy", "pandas")  # TensorFlow imports these if it can, which costs answering 100 MB
 
 
 @contextmanager
@@ -40,7 +43,7 @@ def starting_tensorflow(*, onednn: bool | None = None, keras: bool = True) -> It
     } | ({} if onednn is None else {"TF_ENABLE_ONEDNN_OPTS": str(int(onednn))})
     with environment(**settings):
         if "tensorflow" not in sys.modules:
-            with nullcontext() if is_verbose else _silenced(), _without_unused_libraries(), _kept_for_good():
+            with nullcontext() if is_verbose else _silenced(), hidden(*_UNUSED), _kept_for_good():
                 import tensorflow as tf
 
                 tf.config.list_physical_devices()
@@ -86,18 +89,6 @@ def _silenced() -> Iterator[None]:
         finally:
             os.dup2(standard_error, 2)
             os.close(standard_error)
-
-
-@contextmanager
-def _without_unused_libraries() -> Iterator[None]:
-    """TensorFlow imports these if it can. Answering never uses them, and saves 100 MB."""
-    hidden = [name for name in ("keras", "scipy", "pandas") if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
-    try:
-        yield
-    finally:
-        for name in hidden:
-            del sys.modules[name]
 
 
 @contextmanager

@@ -28,6 +28,7 @@ class Decoding(NamedTuple):
     has_null: bool
     calibration: Calibration = Calibration()
     is_slow: bool = False
+    splits_values: bool = False  # its training answers were often a part of a date or a code
 
 
 class LogitSource(Protocol):
@@ -62,10 +63,11 @@ class Ensemble:
     decoding: Decoding = field(init=False)
 
     def __post_init__(self) -> None:
-        lengths, nulls, calibrations, slow = zip(*(member.decoding for member in self.members), strict=True)
-        self.decoding = Decoding(
-            max(lengths), all(nulls), Calibration(*np.mean(calibrations, axis=0)), any(slow)
+        lengths, nulls, calibrations, slow, splits = zip(
+            *(each.decoding for each in self.members), strict=True
         )
+        calibration = Calibration(*np.mean(calibrations, axis=0))
+        self.decoding = Decoding(max(lengths), all(nulls), calibration, any(slow), any(splits))
 
     def logits(self, asked: Pairs, abstain: bool) -> list[Array]:
         each = (member.logits(asked, abstain) for member in self.members)

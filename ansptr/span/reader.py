@@ -1,11 +1,13 @@
 """The Python interface: ask a trained model about a text."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from itertools import islice, takewhile
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, SupportsIndex
+
+import numpy as np
 
 from ansptr.errors import InputError
 from ansptr.formats.predictions import Answer
@@ -16,16 +18,20 @@ from ansptr.span.calibration import Calibration
 from ansptr.span.cascade import FIRST_STAGE, Cascade, Thresholds
 from ansptr.span.decode import best_spans
 from ansptr.span.logits import Decoding, Ensemble, LogitSource, NetworkLogits, Pairs
+from ansptr.span.pairs import Pair, as_pairs, pipeline_pairs
 from ansptr.store.builtin import model_folder
 from ansptr.store.files import Array
-from ansptr.store.folders import open_folder
+from ansptr.store.folders import MANIFEST, open_folder
 from ansptr.store.manifests import ModelManifest
 from ansptr.text.tokens import tokenize, unreadable
+from ansptr.text.values import whole_values
+from ansptr.text.windows import WINDOW
 from ansptr.vocabulary.stored import load_vocabulary
 
 MAX_CONTEXT_CHARACTERS = 20_000_000
 _CHARACTERS_PER_ROUND = 10_000_000  # bounds the memory of a long batch
 _CHARACTERS_PER_SLOW_ROUND = 600_000  # so that progress shows
+_PIPELINE_WINDOWING = {"doc_stride", "max_seq_len", "max_question_len", "align_to_words", "batch_size"}
 
 
 class Answers(list[Answer]):
@@ -39,6 +45,7 @@ class Answers(list[Answer]):
 @dataclass(frozen=True)
 class Reader:
     source: LogitSource
+    folders: tuple[Path, ...] = ()  # from which another process can load it
 
     @classmethod
     def load(cls, model: str | Path = "starter", *others: str | Path, network: Network | None = None) -> Self:
@@ -50,7 +57,38 @@ class Reader:
             raise InputError("a network stands in for one model, not for an ensemble")
         folders = [model_folder(name) for name in (model, *others)]
         members = [_load(folder, network) for folder in folders]
-        return cls(Ensemble(members) if others else members[0])
+        whence = () if network else tuple(folder.resolve() for folder in folders)
+        return cls(Ensemble(members) if others else members[0], whence)
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        if not self.folders:
+            return object.__reduce_ex__(self, protocol)
+        return _unpickle, (self.folders, tuple((f / MANIFEST).stat().st_mtime_ns for f in self.folders))
+
+    def __call__(
+        self,
+        *rows: Any,
+        question: str | Iterable[str] | None = None,
+        context: str | Iterable[str] | None = None,
+        top_k: int = 1,
+        max_answer_len: int | None = None,
+        handle_impossible_answer: bool = False,
+        **windowing: object,
+    ) -> Any:
+        """What transformers' question-answering pipeline took and gave. A list of one is its one item."""
+        if unknown := windowing.keys() - _PIPELINE_WINDOWING:
+            raise TypeError(f"a reader takes no argument {min(unknown)!r}")
+        pairs = pipeline_pairs(rows, question, context)
+        results: list[Any] = []
+        for found in self.stream(pairs, top_k, abstain=handle_impossible_answer, max_tokens=max_answer_len):
+            if found.problem:
+                raise InputError(found.problem)
+            if handle_impossible_answer and len(found) < top_k:
+                likeliest = found or self.answer(*pairs[len(results)])
+                found.append(Answer("", 0, 0, max(0.0, 1 - sum(answer.score for answer in likeliest))))
+            best = [{"score": a.score, "start": a.start, "end": a.end, "answer": a.text} for a in found]
+            results.append(best[0] if len(best) == 1 else best)
+        return results[0] if len(results) == 1 else results
 
     def answer(self, question: str, context: str, top_k: int = 1, *, abstain: bool = False) -> Answers:
         """Up to `top_k` spans that do not overlap, best first.
@@ -62,10 +100,8 @@ class Reader:
             raise InputError(answers.problem)
         return answers
 
-    def answer_batch(
-        self, pairs: Iterable[tuple[str, str]], top_k: int = 1, *, abstain: bool = False
-    ) -> list[Answers]:
-        """`answer` for each (question, context). One that cannot be read gets a `problem`."""
+    def answer_batch(self, pairs: Iterable[Pair], top_k: int = 1, *, abstain: bool = False) -> list[Answers]:
+        """`answer` for each (question, context), dict or DataFrame row. A bad one gets a `problem`."""
         results = list(self.stream(pairs, top_k, abstain=abstain))
         for position, answers in enumerate(results):
             if answers.problem:
@@ -73,24 +109,35 @@ class Reader:
         return results
 
     def stream(
-        self, pairs: Iterable[tuple[str, str]], top_k: int = 1, *, abstain: bool = False
+        self, pairs: Iterable[Pair], top_k: int = 1, *, abstain: bool = False, max_tokens: int | None = None
     ) -> Iterator[Answers]:
         """`answer_batch` for more pairs than fit in memory. It logs nothing."""
-        if top_k < 1:
-            raise InputError(f"top_k must be at least 1, not {top_k}")
+        for name, count in (("top_k", top_k), ("the longest answer", max_tokens)):
+            if count is not None and count < 1:
+                raise InputError(f"{name} must be at least 1, not {count}")
+        decoding = self.source.decoding
+        longest = min(max_tokens or decoding.max_answer_tokens, WINDOW)
+        answer_round = partial(
+            self._answer_round,
+            min(top_k, MAX_CONTEXT_CHARACTERS),
+            abstain,
+            decoding._replace(max_answer_tokens=longest),
+        )
         waiting: list[tuple[str, str]] = []
         size = 0
-        most = _CHARACTERS_PER_SLOW_ROUND if self.source.decoding.is_slow else _CHARACTERS_PER_ROUND
-        for question, context in pairs:
-            waiting.append((as_text(question), as_text(context)))
-            size += sum(map(len, waiting[-1]))
+        most = _CHARACTERS_PER_SLOW_ROUND if decoding.is_slow else _CHARACTERS_PER_ROUND
+        for pair in as_pairs(pairs):
+            waiting.append(pair)
+            size += sum(map(len, pair))
             if size > most:
-                yield from self._answer_round(waiting, top_k, abstain)
+                yield from answer_round(waiting)
                 waiting, size = [], 0
         if waiting:
-            yield from self._answer_round(waiting, top_k, abstain)
+            yield from answer_round(waiting)
 
-    def _answer_round(self, pairs: Sequence[tuple[str, str]], top_k: int, abstain: bool) -> Iterator[Answers]:
+    def _answer_round(
+        self, top_k: int, abstain: bool, decoding: Decoding, pairs: Sequence[tuple[str, str]]
+    ) -> Iterator[Answers]:
         texts = dict.fromkeys(t for pair in pairs for t in pair if len(t) <= MAX_CONTEXT_CHARACTERS)
         tokens = tokenize(texts)
         index = {text: i for i, text in enumerate(texts)}
@@ -107,15 +154,22 @@ class Reader:
             if problem:
                 yield Answers(problem=problem)
             else:
-                found = self._decode(next(logits), context, tokens.spans_of(index[context]), abstain)
+                found = _decode(next(logits), decoding, context, tokens.spans_of(index[context]), abstain)
                 yield Answers(islice(found, top_k))
 
-    def _decode(self, logits: Array, context: str, offsets: Array, abstain: bool) -> Iterator[Answer]:
-        decoding = self.source.decoding
-        spans = best_spans(logits, decoding.max_answer_tokens, decoding.has_null)
-        for span in takewhile(lambda span: span.beats_null or not abstain, spans):
-            start, end = int(offsets[span.first, 0]), int(offsets[span.last, 1])
+
+def _decode(
+    logits: Array, decoding: Decoding, context: str, offsets: Array, abstain: bool
+) -> Iterator[Answer]:
+    spans = best_spans(logits, decoding.max_answer_tokens, decoding.has_null)
+    taken = np.zeros(len(context), bool)  # widening can make spans overlap
+    for span in takewhile(lambda span: span.beats_null or not abstain, spans):
+        start, end = int(offsets[span.first, 0]), int(offsets[span.last, 1])
+        if not decoding.splits_values:
+            start, end = whole_values(context, start, end)
+        if not taken[start:end].any():
             yield Answer(context[start:end], start, end, float(decoding.calibration.apply(span.probability)))
+            taken[start:end] = True
 
 
 def _load(folder: Path, network: Network | None = None) -> LogitSource:
@@ -123,16 +177,16 @@ def _load(folder: Path, network: Network | None = None) -> LogitSource:
     if manifest.task != "span":
         raise InputError(f"{folder}: chooses among candidates, and cannot point at an answer in a text")
     vocabulary, calibration = load_vocabulary(folder), Calibration(*manifest.calibration)
-    decoding = Decoding(manifest.max_answer_tokens, manifest.has_null, calibration, vocabulary.is_slow)
+    decoding = Decoding(
+        manifest.max_answer_tokens, manifest.has_null, calibration, vocabulary.is_slow, manifest.splits_values
+    )
     source = NetworkLogits(network or load_network(folder, vocabulary.is_slow), vocabulary, decoding)
     if manifest.cascade:
         return Cascade(_load(folder / FIRST_STAGE), source, Thresholds(**manifest.cascade))
     return source
 
 
-def as_text(value: object) -> str:
-    if isinstance(value, str):
-        return value
-    if value is None or (isinstance(value, float) and math.isnan(value)):  # a table's blank cell
-        return ""
-    raise TypeError(f"questions and contexts must be str, not {type(value).__name__}")
+@lru_cache(maxsize=1)
+def _unpickle(folders: tuple[Path, ...], written: tuple[int, ...]) -> Reader:
+    """A pool sends the reader anew with each task. `written` tells a model that has been replaced."""
+    return Reader.load(*folders)

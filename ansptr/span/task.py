@@ -1,7 +1,6 @@
 """Span questions, as the stages see them."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,7 +25,7 @@ def predict(dataset: Dataset, models: Sequence[str | Path], abstain: bool | None
     predictions = Predictions()
     for example, found in collect(dataset.examples, results):
         best = found[0] if found else Answer("", 0, 0, 0.0)
-        predictions[example.id], predictions.details[example.id] = best.text, asdict(best)
+        predictions[example.id], predictions.details[example.id] = best.text, best
         predictions.add_row(example, best.text, best.score, start=best.start, end=best.end)
     return predictions
 

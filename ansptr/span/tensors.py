@@ -12,11 +12,16 @@ from ansptr.formats.example import Example, Gold
 from ansptr.span.buckets import Bucket, load_buckets, save_buckets
 from ansptr.span.corpus import NO_ANSWER, Corpus, Labelled
 from ansptr.span.rows import fits_a_window, retokenize, training_rows
+from ansptr.span.scores import normalize
 from ansptr.store.files import Array, map_array, read_json, write_json
 from ansptr.store.folders import open_folder
 from ansptr.store.manifests import TensorsManifest
+from ansptr.text.values import whole_values
 from ansptr.vocabulary.stored import Vocabulary, VocabularySource, load_vocabulary
 from ansptr.vocabulary.words import rank_words
+
+_SPLIT_ON_PURPOSE = 0.05  # share of the answers; SQuAD has 0.001
+_ENOUGH_TO_TELL = 5000
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,7 @@ def save_tensors(
     source.save(
         folder, rank_words(corpus.tokens, ([passage, *asked] for passage, asked in by_passage.items()))
     )
+    manifest.splits_values = _share_of_split_values(corpus, train) > _SPLIT_ON_PURPOSE
     corpus = retokenize(corpus, train, load_vocabulary(folder))
     usable = list(filter(fits_a_window, corpus.examples))
     answer_lengths = [e.last - e.first + 1 for e in usable if e.first != NO_ANSWER]
@@ -64,6 +70,19 @@ def save_tensors(
     _save_words(corpus.tokens.words, folder)
     save_buckets(training_rows(corpus, usable), folder)
     _save_valid(valid, folder)
+
+
+def _share_of_split_values(corpus: Corpus, examples: list[Labelled]) -> float:
+    """Of the answers that would score otherwise if they were widened to whole values."""
+
+    def is_split(example: Labelled) -> bool:
+        text, spans = corpus.texts[example.passage], corpus.tokens.spans_of(example.passage)
+        start, end = int(spans[example.first, 0]), int(spans[example.last, 1])
+        return normalize(text[start:end]) != normalize(text[slice(*whole_values(text, start, end))])
+
+    answered = [example for example in examples if example.first != NO_ANSWER]
+    some = answered[:: len(answered) // _ENOUGH_TO_TELL + 1]
+    return sum(map(is_split, some)) / max(len(some), 1)
 
 
 def _save_words(words: list[str], folder: Path) -> None:

@@ -30,7 +30,11 @@ class SpanTrainer:
         self.tensors = tensors
         inherited = read_manifest(plan.init, ModelManifest).max_answer_tokens if plan.init else 0
         longest = max(_LEAST_ANSWER_TOKENS, tensors.manifest.long_answer_tokens, inherited)
-        self.decoding = Decoding(plan.model.max_answer_tokens or longest, plan.model.has_null)
+        self.decoding = Decoding(
+            plan.model.max_answer_tokens or longest,
+            plan.model.has_null,
+            splits_values=tensors.manifest.splits_values,
+        )
         self.batches = SpanBatches(tensors, plan.recipe, plan.model.has_null)
 
     def validate(self, network: Network) -> Json:
@@ -52,6 +56,7 @@ class SpanTrainer:
             self.decoding.max_answer_tokens,
             self.decoding.has_null,
         )
+        manifest.splits_values = self.decoding.splits_values
         manifest.calibration = tuple(best["calibration"])
 
 

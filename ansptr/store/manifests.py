@@ -33,6 +33,7 @@ class TensorsManifest(Manifest, kw_only=True):
     counts: dict[str, int] = field(default_factory=dict)
     vocabulary_hash: str = field(default="", name="lexicon_hash")
     long_answer_tokens: int = 0
+    splits_values: bool = False  # many of the answers are a part of a date or a code
     init: str | None = None  # the model that they were made to fine-tune
 
 
@@ -57,6 +58,7 @@ class ModelManifest(Manifest, kw_only=True, omit_defaults=True):
     # How a reader's logits are read.
     max_answer_tokens: int = 0
     has_null: bool = False
+    splits_values: bool = False
     calibration: tuple[float, float] = (1.0, 0.0)
     cascade: dict[str, float] | None = None
     # How a choice model is asked.

@@ -8,9 +8,9 @@ from functools import lru_cache
 from itertools import chain, count
 
 import numpy as np
-from nltk.tokenize import RegexpTokenizer
 
 from ansptr.store.files import Array
+from ansptr.text.nltk import RegexpTokenizer
 
 MAX_QUESTION_TOKENS = 512
 PADDING = 0  # the id of the empty word
@@ -23,6 +23,7 @@ _TOKENIZER = RegexpTokenizer(
     | [A-Za-z]{{2,6}}(?=n['’]t\b) | n['’]t\b   # do n't, as GloVe has them
     | (?<=\w)['’](?:s|re|ve|ll|d|m)\b          # 's
     | {_LETTER}++
+    | \p{{RI}}{{1,2}}+[\p{{GCB=EX}}\p{{GCB=ZWJ}}\p{{GCB=SM}}]*+  # a flag; \X is quadratic in a run of them
     | (?![\s\p{{Cf}}\p{{Cc}}])\X               # any other visible character, an emoji whole
     """
 )

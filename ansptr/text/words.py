@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from nltk.stem.snowball import EnglishStemmer
+from ansptr.text.nltk import EnglishStemmer
 
 SHAPES = ("capitalised", "all capitals", "has a digit", "four digits", "punctuation")
 SENTENCE_ENDS = frozenset(".?!。？！")
