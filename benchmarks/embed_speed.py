@@ -1,57 +1,70 @@
-"""`ansptr embed` beside gensim's skip-gram: time and quality, on Chinese poems and on English.
+"""How long `ansptr embed` and gensim each need to reach the same quality, on Chinese poems and on English.
 
 python benchmarks/embed_speed.py --poems tang.txt --squad train-v1.1.json dev-v1.1.json \\
-    --books cbt_valid.txt cbt_test.txt --ratings wordsim353.tsv simlex999.txt
+    --books cbt_valid.txt cbt_test.txt --ratings wordsim353.tsv simlex999.txt --analogies questions-words.txt
 
-Each side is timed as a whole process, from its imports to a written file of vectors. ansptr starts
-from raw text. In gensim's favour, it is handed the same tokens ready split, in its fastest input mode.
+Each side runs with more and more epochs until its vectors reach the goal. A run is timed as a whole
+process, from its imports to a written file. ansptr starts from raw text. In gensim's favour, it is
+handed the same tokens ready split, in its fastest input mode.
 """
 
-import resource
-import sys
+import json
 import tempfile
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
+from statistics import mean
 
 from measure import measure
 
-from ansptr.embedding.scores import similarity_score
-from ansptr.embedding.settings import SkipGramSettings
+from ansptr.embedding.scores import analogy_score, similarity_score
 from ansptr.embedding.space import Space
 from ansptr.formats.corpus import read_texts
 from ansptr.formats.read import read_dataset
-from ansptr.formats.word_tests import read_ratings
+from ansptr.formats.word_tests import read_analogies, read_ratings
 from ansptr.runtimes.cores import cores
 from ansptr.text.tokens import split
 
-KINDS = {"numerals": "一二三四五六七八九十百千萬", "seasons": "春夏秋冬"}
-NEIGHBOURS = 10
-OURS = SkipGramSettings()
-GENSIM = f"""
-import sys
+Scores = dict[str, float]
+
+GOALS = {"poems": 0.35, "english": 0.25}  # for the mean of a corpus's scores
+EPOCHS = (1, 2, 3, 4, 5, 6, 8)
+# The best found for each side, which for gensim is CBOW. Both keep 100 dimensions and a minimum count of 5.
+SETTINGS: dict[str, dict[str, dict[str, float]]] = {
+    "poems": {"ansptr": {"window": 2}, "gensim": {"sg": 0, "window": 2, "alpha": 0.1}},
+    "english": {
+        "ansptr": {"window": 8, "subsample": 1e-4},
+        "gensim": {"sg": 0, "window": 8, "sample": 1e-4, "alpha": 0.17},
+    },
+}
+KINDS = {
+    "numerals": "一二三四五六七八九十百千萬",
+    "seasons": "春夏秋冬",
+    "directions": "東西南北",
+    "colours": "紅綠青白黃紫碧翠朱丹黑",
+    "trees": "松柏柳桃梅桂楓槐桐杏梨榆",
+    "birds": "雁鶴鶯燕鷗鷺鴉鵲雀鳧鴻",
+}
+GENSIM = """
+import json, sys
 from gensim.models import Word2Vec
-model = Word2Vec(
-    corpus_file=sys.argv[1], sg=1, vector_size={OURS.dimension}, window={OURS.window},
-    min_count={OURS.min_count}, sample={OURS.subsample}, negative=5, epochs=5, workers=2,
-)
+model = Word2Vec(corpus_file=sys.argv[1], vector_size=100, min_count=5, **json.loads(sys.argv[3]))
 model.wv.save_word2vec_format(sys.argv[2])
 """
 
 
-def kin_found(space: Space) -> str:
-    """How many of each kind have another of their kind among their nearest neighbours."""
-    figures = []
-    for name, kind in KINDS.items():
-        known = [word for word in kind if space.find(word) is not None]
-        found = sum(bool(set(kind) & space.neighbours(word, NEIGHBOURS).keys()) for word in known)
-        figures.append(f"{name} {found}/{len(kind)}")
-    return ", ".join(figures)
+def kin_found(space: Space) -> Scores:
+    """For each kind of n characters, the share of their n - 1 nearest neighbours that are of that kind."""
+    return {
+        name: mean(other in kind for word in kind for other in space.neighbours(word, len(kind) - 1))
+        for name, kind in KINDS.items()
+    }
 
 
-def agreement(space: Space, ratings: list[Path]) -> str:
-    return ", ".join(f"{p.stem} {similarity_score(space, read_ratings(p))['spearman']}" for p in ratings)
+def agreement(space: Space, ratings: list[Path], analogies: Path) -> Scores:
+    scores = {path.stem: similarity_score(space, read_ratings(path))["spearman"] for path in ratings}
+    return scores | {"analogies": analogy_score(space, read_analogies(analogies))["accuracy"] / 100}
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
@@ -59,43 +72,45 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
         file.writelines(line + "\n" for line in lines)
 
 
-def children_cpu_seconds() -> float:
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-
-def compare(name: str, texts: list[str], quality: Callable[[Space], str], scratch: Path) -> None:
-    corpus, tokens, vectors = (scratch / f"{name}-{part}.txt" for part in ("corpus", "tokens", "vectors"))
+def compare(name: str, texts: list[str], score: Callable[[Space], Scores], scratch: Path) -> None:
+    corpus, tokens = (scratch / f"{name}-{part}.txt" for part in ("corpus", "tokens"))
     write_lines(corpus, (" ".join(text.split()) for text in texts))
     write_lines(tokens, (" ".join(token.lower() for token in split(text)) for text in texts))
-    seconds = {}
-    for side, command in {
-        "ansptr": ("-m", "ansptr", "embed", corpus),
-        "gensim": ("-c", GENSIM, tokens),
-    }.items():
-        cpu_before = children_cpu_seconds()
-        run = measure(*command, vectors)
-        cpu, seconds[side] = children_cpu_seconds() - cpu_before, run.seconds
-        space = Space.read(vectors)
-        print(
-            f"{name}, {side}: {run.seconds:.1f} s ({cpu:.0f} CPU s, {run.megabytes:.0f} MiB); "
-            f"{len(space.words)} words; {quality(space)}; mean cosine {space.summary()['mean_cosine']}",
-            flush=True,
-        )
-    print(f"{name}: ansptr takes {seconds['ansptr'] / seconds['gensim']:.2f} of gensim's time", flush=True)
+    for side, settings in SETTINGS[name].items():
+        vectors = scratch / f"{name}-{side}.txt"
+        for epochs in EPOCHS:
+            options = settings | {"epochs": epochs}
+            if side == "ansptr":
+                flags = (f"--{option}={value}" for option, value in options.items())
+                run = measure("-m", "ansptr", "embed", corpus, vectors, *flags)
+            else:
+                run = measure("-c", GENSIM, tokens, vectors, json.dumps(options | {"workers": cores()}))
+            scores = score(Space.read(vectors))
+            quality = mean(scores.values())
+            print(
+                f"{name}, {side}, {epochs} epochs: {run.seconds:.1f} s, {run.megabytes:.0f} MiB, "
+                f"quality {quality:.3f} ({', '.join(f'{key} {x:.3f}' for key, x in scores.items())}): "
+                f"{'REACHES' if quality >= GOALS[name] else 'under'} {GOALS[name]}",
+                flush=True,
+            )
+            if quality >= GOALS[name]:
+                break
 
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--poems", type=Path, required=True, help="one a line, in traditional characters")
+    parser.add_argument("--analogies", type=Path, required=True)
     for option in ("--squad", "--books", "--ratings"):
         parser.add_argument(option, type=Path, nargs="+", required=True)
     arguments = parser.parse_args()
     passages = dict.fromkeys(e.context for path in arguments.squad for e in read_dataset(path).examples)
     english = [*passages, *read_texts(arguments.books, None)]
-    print(f"{cores()} cores", file=sys.stderr)
+    score = partial(agreement, ratings=arguments.ratings, analogies=arguments.analogies)
+    print(f"{cores()} cores")
     with tempfile.TemporaryDirectory() as scratch:
         compare("poems", list(read_texts([arguments.poems], None)), kin_found, Path(scratch))
-        compare("english", english, partial(agreement, ratings=arguments.ratings), Path(scratch))
+        compare("english", english, score, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -28,6 +28,7 @@ from ansptr.embedding.vocabulary import build_stream
 from ansptr.errors import InputError
 from ansptr.formats.corpus import corpus_files, read_texts
 from ansptr.formats.glove import write_glove
+from ansptr.formats.word_tests import read_ratings
 from ansptr.text.tokens import split, tokenize
 from ansptr.vocabulary.glove import import_glove
 from ansptr.vocabulary.vectors import unit_length
@@ -366,6 +367,14 @@ def test_vectors_ratings_and_analogies_are_read_as_they_were_saved(ansptr, tmp_p
     report = ansptr("vectors", "v", "é", "--similarity", "rated", "--analogies", "four").json
     assert list(report["neighbours"]["é"]) == ["£", "€", "à"]
     assert (report["similarity"]["rated"]["spearman"], report["analogies"]["accuracy"]) == (1, 100)
+
+
+@pytest.mark.parametrize(
+    "line", ["a b 0.85E+01", "a  b 8,5", "a\tb\t8,5", "a;b;8,5;", '"a","b","8.5"', "a, b, 8.5"]
+)
+def test_a_rating_is_read_as_a_spreadsheet_saves_it(tmp_path, line):
+    (tmp_path / "rated.csv").write_text(f"{line}\n,,\n")
+    assert read_ratings(tmp_path / "rated.csv") == [("a", "b", 8.5)]
 
 
 def test_scores(ansptr, royals, tmp_path):

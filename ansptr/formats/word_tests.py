@@ -1,5 +1,6 @@
 """The files that word vectors are scored on: rated pairs of words, and analogies."""
 
+import csv
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -19,7 +20,9 @@ def read_ratings(path: Path) -> list[Rating]:
     """Two words, then the rating as the first number after them. The first row may be a header."""
     ratings = []
     for position, (line_number, fields) in enumerate(_rows(path)):
-        numbers = [float(field) for field in fields[2:] if re.fullmatch(r"-?\d*\.?\d+", field)]
+        numbers = [
+            float(x.replace(",", ".")) for x in fields[2:] if re.fullmatch(r"-?\d*[.,]?\d+([eE][-+]?\d+)?", x)
+        ]
         if numbers:
             ratings.append(Rating(fields[0], fields[1], numbers[0]))
         elif position:
@@ -44,4 +47,16 @@ def _rows(path: Path) -> list[tuple[int, list[str]]]:
     """Each line's number and fields, without comments and headings."""
     with located(str(path)):
         lines = enumerate(map(str.strip, read_text(path).splitlines()), start=1)
-    return [(number, re.split(r"[\s,]+", line)) for number, line in lines if line and line[0] not in "#:"]
+        rows = [(number, _fields(line)) for number, line in lines if line and line[0] not in "#:"]
+    return [(number, fields) for number, fields in rows if fields]
+
+
+def _fields(line: str) -> list[str]:
+    """A comma separates only where nothing else does, as it may be a decimal comma."""
+    delimiter = next(
+        (mark for mark in "\t;" if mark in line), " " if re.match(r"[^,]+ [^,]+ ", line) else ","
+    )
+    try:
+        return [field.strip() for field in next(csv.reader([line], delimiter=delimiter)) if field.strip()]
+    except csv.Error as error:
+        raise InputError(f"is not a table of words ({error})") from None
