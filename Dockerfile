@@ -11,7 +11,7 @@ RUN pip install --requirement requirements-gpu.txt
 COPY pyproject.toml README.md ./
 COPY ansptr ansptr
 COPY data data
-COPY saved_models/starter saved_models/starter
+COPY saved_models saved_models
 COPY scripts scripts
 RUN pip install --no-deps . \
     && useradd --create-home --uid 1000 ansptr \
