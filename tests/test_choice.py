@@ -4,17 +4,20 @@ import csv
 import json
 import math
 import random
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import permutations, product
 
 import numpy as np
 import pytest
+import tensorflow as tf
 from conftest import python_without_extras
 
 from ansptr import InputError, Ranker, Reader
 from ansptr.choice.faq import WEIGHT, fit_weight
 from ansptr.choice.scores import scorable, score_rankings
 from ansptr.formats.example import Dataset, Example, Gold
+from ansptr.store.builtin import STARTER
 from ansptr.vocabulary.words import NO_VOCABULARY
 
 PEOPLE, ROOMS = ("Ann", "Bo", "Cy", "Di"), ("attic", "barn", "cellar", "den")
@@ -62,6 +65,9 @@ def test_the_default_starts_from_the_starter_and_ignores_the_order(ansptr, tmp_p
     write_exam(tmp_path / "exam-dev.csv", 2)
     outcome = ansptr("run", train, "--test", test, "--out", "m", "--epochs", 2)
     assert "Training fast-choice" in outcome.err
+    ours, starters = (tf.saved_model.load(model).weights for model in (tmp_path / "m", STARTER))
+    for name, weight in starters.items():  # a few small steps away
+        np.testing.assert_allclose(ours[name], weight, atol=0.005, err_msg=name)
     assert "Validating on" in outcome.err
     assert outcome.json["accuracy"] > 90
     assert ansptr("evaluate", test, "m.work/predictions.json").json == outcome.json
@@ -104,6 +110,13 @@ def test_answers_seen_in_training_are_the_candidates_and_are_encoded_once(ansptr
         )
     assert sum(seen) == len(ROOMS)
 
+    def choose(n):
+        room, others = ROOMS[n % 4], [ROOMS[(n + 1) % 4], f"hall {n}"]
+        return ranker.rank("Where is Bo?", [room, *others], f"Ann went to the den. Bo went to the {room}.")
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(choose, range(100))) == list(map(choose, range(100)))
+
     assert ansptr("bundle", "m", "upload").code == 0
     outcome = python_without_extras(tmp_path / "upload", test, "there.json", cwd=tmp_path)
     assert outcome.code == 0, outcome.err
@@ -112,13 +125,14 @@ def test_answers_seen_in_training_are_the_candidates_and_are_encoded_once(ansptr
 
 @pytest.mark.parametrize("model", ["qa-lstm-attention", "stacked-blstm", "story-lstm"])
 def test_a_named_model_learns_through_the_stages(ansptr, tmp_path, model):
-    rows = [("question", "A", "B", "C", "answer")]
-    rows += [
-        (f"Pick {n}", *order, "good") for n, order in product(range(6), permutations(["good", "bad", "ill"]))
-    ]
-    data = write_rows(tmp_path / "pick.csv", rows)
+    def write(name, numbers):
+        orders = product(numbers, permutations(["good", "bad", "ill"]))
+        rows = [(f"Pick {n}", *order, "good") for n, order in orders]
+        return write_rows(tmp_path / name, [("question", "A", "B", "C", "answer"), *rows])
+
+    seen, unseen = write("seen.csv", range(6)), write("unseen.csv", range(6, 9))
     settings = ("--model", model, "--hidden", 8, "--learning-rate", 0.05, "--epochs", 25, "--dropout", 0)
-    assert ansptr("run", data, "--test", data, "--out", "m", *settings).json["accuracy"] > 60
+    assert ansptr("run", seen, "--test", unseen, "--out", "m", *settings).json["accuracy"] > 60
 
 
 def test_an_faq_is_searched_with_questions_alone(ansptr, tmp_path):

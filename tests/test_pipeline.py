@@ -1,6 +1,7 @@
 """The five scripts, run as users run them, and the model that they leave."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -40,6 +41,30 @@ def test_training_learns_and_says_where(sample):
     assert history[-1]["loss"] < 0.8 * history[0]["loss"]
     assert manifest["validation"]["f1"] == max(entry["f1"] for entry in history)
     assert any(device in (sample / "train.log").read_text() for device in ("on the CPU", "GPU:0"))
+
+
+def test_a_log_says_how_far_training_is_and_why_there_is_no_gpu(sample):
+    log = (sample / "train.log").read_text()
+    shown = [
+        int(percent) for percent in re.findall(r"^Training: (\d+)% done, [\d:]+ left$", log, re.MULTILINE)
+    ]
+    assert shown == sorted(shown)
+    assert shown[0] < 50 < shown[-1]
+    assert re.search(r"no GPU, as \w+|GPU:0", log)
+
+
+FORKED = """
+import multiprocessing, sys, ansptr
+reader = ansptr.Reader.load(sys.argv[1])
+reader.answer("Who?", "Ann did.")
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    pool.apply_async(reader.answer, ("Who?", "Ann did.")).get(60)
+"""
+
+
+def test_a_saved_model_refuses_at_once_in_a_forked_child(sample):
+    outcome = python("-c", FORKED, sample / "saved_models/sample", cwd=ROOT)
+    assert "InputError: TensorFlow was started before this process was forked" in outcome.err
 
 
 def test_the_signature_takes_any_size_and_holds_no_gpu_op(sample):
@@ -152,7 +177,11 @@ def test_squad_2_trains_and_predicts_with_abstention(ansptr, tmp_path, glove):
 
 
 def test_run_fine_tunes_the_starter_and_can_be_run_again(ansptr, tmp_path):
-    for _ in range(2):
-        assert ansptr("run", "--epochs", 1).json["f1"] > 70
-    manifest = json.loads((tmp_path / "saved_models/sample/manifest.json").read_text())
-    assert manifest["architecture"]["name"] == "fast-match"
+    for _ in range(2):  # validating on the training questions, so that one epoch's learning shows
+        outcome = ansptr("run", "--epochs", 1, "--valid", SAMPLE_TRAIN)
+        assert outcome.json["f1"] > 70
+    before, after = map(float, re.findall(r"F1 ([\d.]+\d)", re.search("Validation before.*", outcome.err)[0]))
+    assert 70 < before < after
+    assert "fine-tuning the starter" in outcome.err
+    assert re.search(r"Test before fine-tuning: EM .*\. After: EM", outcome.err)
+    assert f"Test scores, on {len(read_dataset(SAMPLE_TEST).examples)} questions" in outcome.err

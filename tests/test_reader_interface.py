@@ -119,8 +119,9 @@ def test_a_program_that_imports_nltk_later_gets_all_of_it(tmp_path):
     program = """
 import sys, ansptr.span.reader
 assert "scipy" not in sys.modules
-import nltk.metrics.association, scipy.stats
-assert nltk.metrics.association.fisher_exact is scipy.stats.fisher_exact
+import scipy.stats
+from nltk.metrics.association import fisher_exact
+assert fisher_exact is scipy.stats.fisher_exact
 """
     outcome = python("-c", program, cwd=tmp_path, env=with_package())
     assert outcome.code == 0, outcome.err

@@ -39,6 +39,25 @@ def test_choice_tensors_are_read(stored, ansptr):
     assert ansptr("train", "tensors", "baseline", "--model", "sliding-window").json["accuracy"] == 100
 
 
+@pytest.mark.parametrize("stored", [(2, "span"), *CHOICES], indirect=True, ids=str)
+def test_the_command_that_made_a_model_still_knows_it(stored, ansptr):
+    manifest = json.loads(Path("model/manifest.json").read_text())
+    outcome = ansptr(
+        "train", "tensors", "model", "--model", manifest["architecture"]["name"], *TINY, "--epochs", 2
+    )
+    assert "is already trained" in outcome.err
+    assert outcome.json == manifest["validation"]
+
+
+@pytest.mark.parametrize("stored", [(2, "span")], indirect=True, ids=str)
+def test_run_goes_on_with_the_tensors_that_it_began_with(stored, ansptr):
+    shutil.copytree("tensors", "stopped.work/tensors")
+    options = ("--vectors", "vectors.txt", "--model", "fast-match", *TINY, "--epochs", 30)
+    outcome = ansptr("run", "questions.json", "--out", "stopped", *options)
+    assert "Resuming from step" in outcome.err
+    assert outcome.code == 0
+
+
 @pytest.mark.parametrize("stored", SPANS, indirect=True, ids=str)
 def test_the_same_command_finishes_a_checkpoint(stored, ansptr):
     outcome = ansptr("train", "tensors", "stopped", "--model", "fast-match", *TINY, "--epochs", 30)

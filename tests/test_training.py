@@ -1,5 +1,6 @@
 import errno
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -12,13 +13,16 @@ import tensorflow as tf
 from conftest import ROOT, python, with_package
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from ansptr import Reader
+from ansptr import InputError, Reader, train
+from ansptr.runtimes.startup import uses_onednn
 from ansptr.span.batches import SpanBatches
 from ansptr.span.tensors import SpanTensors
+from ansptr.span.training import SpanTrainer
 from ansptr.stages.configure import plan_run
 from ansptr.store.builtin import SAMPLE_TEST
 from ansptr.training import sweep
 from ansptr.training.batches import Split
+from ansptr.training.checkpoint import Checkpoint
 from ansptr.training.graph import build_graph
 from ansptr.training.step import Stepper
 from ansptr.training.strategy import Strategy
@@ -33,8 +37,9 @@ def history(model):
 def test_an_interrupted_run_ends_as_an_undisturbed_one(ansptr, tensors, tmp_path):
     arguments = ["train", str(tensors), "stopped", *SMALL, "--epochs", "14"]
     command = [sys.executable, "-m", "ansptr", *arguments]
+    same_kernels = {"TF_ENABLE_ONEDNN_OPTS": str(int(uses_onednn()))}  # as this process, which resumes it
     with subprocess.Popen(
-        command, cwd=tmp_path, env=with_package(), stderr=subprocess.PIPE, text=True
+        command, cwd=tmp_path, env=with_package() | same_kernels, stderr=subprocess.PIPE, text=True
     ) as run:
         next(line for line in run.stderr if "validation" in line)
         run.send_signal(signal.SIGSTOP)
@@ -62,6 +67,37 @@ def test_an_interrupted_run_ends_as_an_undisturbed_one(ansptr, tensors, tmp_path
     assert (tmp_path / "stopped/history.png").read_bytes().startswith(b"\x89PNG")
     sent = EventAccumulator(str(tmp_path / "stopped.logs")).Reload().Tensors("validation/f1")
     assert [event.step for event in sent] == [entry["step"] for entry in history(tmp_path / "stopped")]
+
+
+def test_a_signal_cuts_a_validation_short_and_the_run_resumes_with_its_own_kernels(
+    tensors, tmp_path, monkeypatch
+):
+    def slow_validation(*_):
+        os.kill(os.getpid(), signal.SIGINT)
+        time.sleep(60)
+
+    monkeypatch.setattr(SpanTrainer, "validate", slow_validation)
+    with pytest.raises(KeyboardInterrupt):
+        train(tensors, tmp_path / "m", model="match-lstm-paper", hidden=2, epochs=1)
+    state = Checkpoint.of(tmp_path / "m").state()
+    assert (state.history, state.onednn) == ([], uses_onednn())
+
+    # The kernels that this CPU does not get by default stand for those of another machine.
+    with np.load(path := tmp_path / "m.checkpoint.npz") as stored:
+        arrays = dict(stored)
+    header = json.loads(arrays["header"].item())
+    header["state"]["onednn"] = not state.onednn
+    np.savez(path, **arrays | {"header": json.dumps(header)})
+    with pytest.raises(InputError, match="began with other kernels"):
+        train(tensors, tmp_path / "m", model="match-lstm-paper", hidden=2, epochs=1)
+    program = f"""
+import ansptr, ansptr.runtimes.startup
+ansptr.train({str(tensors)!r}, "m", model="match-lstm-paper", hidden=2, epochs=1)
+print(ansptr.runtimes.startup.uses_onednn())
+"""
+    outcome = python("-c", program, cwd=tmp_path, env=with_package())
+    assert outcome.out.strip() == str(not state.onednn), outcome.err
+    assert history(tmp_path / "m")[0]["step"] == state.step
 
 
 def test_minutes_end_the_run(ansptr, tensors, tmp_path):
