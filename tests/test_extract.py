@@ -252,6 +252,30 @@ def test_a_row_names_its_columns(kind, source):
     assert texts(source, kind) == ["Model: Otter; Price: $9; Range: 65 km"]
 
 
+def test_text_copied_from_a_scan_or_a_terminal():
+    source = "Hall Rules\n\nThe ﬁrst of the two keys of the side door is kept in the\n\n"
+    document = extract_text(source + "small back \x1b[1mofﬁce\x1b[0m.\n\nRing.", "txt")
+    assert document.title == "Hall Rules"
+    assert (
+        document.blocks[0].text
+        == "The first of the two keys of the side door is kept in the small back office."
+    )
+
+
+def test_names_over_groups_of_columns_are_not_the_header():
+    assert texts("Item,Cost,\nModel,New,Used\nOtter,9,5\n", "csv")[-1] == "Model: Otter; New: 9; Used: 5"
+
+
+def test_a_question_heads_its_answer_and_is_kept_if_it_has_none():
+    source = "# Help\n\n**Can I pay by card?**\n\nYes.\n\nAny more questions?"
+    assert outline(source, "md") == [("Help > Can I pay by card?", "Yes."), ("Help", "Any more questions?")]
+
+
+def test_a_table_of_numbered_steps_is_a_list():
+    blocks = extract_text("<table><tr><td>1<td>Open it.<tr><td>2<td>Shut it.</table>", "html").blocks
+    assert [(block.marker, block.text) for block in blocks] == [("1.", "Open it."), ("2.", "Shut it.")]
+
+
 def test_merged_cells_name_and_fill_every_place_that_they_cover():
     source = (
         "<table><tr><th rowspan=2>Model<th colspan=2>Price<tr><th>new<th>used"
@@ -301,6 +325,7 @@ def test_gzipped_files_are_read_and_bombs_are_refused(tmp_path):
     ("name", "content", "cause"),
     [
         ("a.txt", b" \n", "has no text"),
+        ("a.gz", gzip.compress(gzip.compress(b"a")), "is gzipped twice"),
         ("a.html", b"", "has no text"),
         ("program", bytes(range(256)), "is not text"),
         ("a.pdf", b"%PDF-1.4 and no more", "is not a PDF, or is damaged"),
@@ -309,7 +334,7 @@ def test_gzipped_files_are_read_and_bombs_are_refused(tmp_path):
         ("a.epub", (FILES / "guarantee.docx").read_bytes(), "is not a .epub file"),
         ("a.html", b"<div>" * 5000 + b"a", "nested too deeply"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_an_unreadable_file_names_the_cause(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)

@@ -5,10 +5,10 @@ import stat
 from importlib import import_module
 from pathlib import Path
 
-from ansptr.documents.extract.archive import check_unpacked, unpacked_limit
+from ansptr.documents.extract.archive import unpacked
 from ansptr.documents.extract.document import Block, Document, Location, Place, locate
 from ansptr.errors import InputError
-from ansptr.formats.plain import decode, read_bytes, unzipped
+from ansptr.formats.plain import decode, read_bytes
 
 __all__ = [
     "EDITION",
@@ -22,7 +22,7 @@ __all__ = [
     "locate",
 ]
 
-EDITION = 2  # Raise it when any file would give other blocks, so that stored indexes are built again.
+EDITION = 3  # Raise it when any file would give other blocks, so that stored indexes are built again.
 
 # The module that reads each type of text. The binary types' modules are named after them.
 _TEXT = {
@@ -51,11 +51,9 @@ def extract(path: Path) -> Document:
     try:
         if not stat.S_ISREG(path.stat().st_mode):  # reading a pipe would wait for ever
             raise InputError("is not an ordinary file")
-        packed, kind = read_bytes(path), _kind(path)
+        content, kind = unpacked(read_bytes(path)), _kind(path)
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}") from None
-    content = unzipped(packed, unpacked_limit(len(packed)))
-    check_unpacked(len(content), len(packed))
     if kind in _BINARY:
         document: Document = import_module(f"{__name__}.{kind}").read(content)
     else:

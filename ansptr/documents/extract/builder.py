@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from unicodedata import normalize
 
 from ansptr.documents.extract.contents import is_contents, without_contents
 from ansptr.documents.extract.document import Block, Document, Kind
@@ -14,8 +15,11 @@ MAX_HEADING = 300  # characters; a longer one is a paragraph in a heading's styl
 MAX_DEPTH = 12
 TERM = 100  # the level of a definition list's terms, below every heading
 _UNSEEN = "\xad\u200b\u2060\ufeff\x00-\x08\x0e-\x1b\x7f"
-_TOKEN = re.compile(rf"(\s+)|[^\s{_UNSEEN}]+(?: [^\s{_UNSEEN}]+)*")
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+_LETTERS = rf"[^\s{_UNSEEN}\ufb00-\ufb06]+"
+_TOKEN = re.compile(rf"(\s+)|({_LIGATURE.pattern})|(\x1b\[[\d;]*[mK])|{_LETTERS}(?: {_LETTERS})*")
 _INTRODUCES = re.compile(r"[^.!?]$|\b(?:following|follows?|below|these)\b[^.]*\.$")
+_QUESTION = re.compile(r"(?:Q\d*[.:] )?[A-Z](?:(?![.!?] ).){5,150}\?")  # alone, it heads its answer
 _YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
 
 
@@ -75,14 +79,14 @@ class Builder:
         self._bare = [] if is_contents(text) else pieces
         # Only text can be an answer, and these answer "which option does this?" and "when?".
         if (level >= TERM or _YEAR.search(text)) and not text.endswith("?"):
-            self.add("paragraph", self._bare)
+            self._keep_heading()
 
     def close(self, level: float) -> None:
         """End the sections of this level and below. A heading with nothing under it is kept as text."""
         while self._levels and self._levels[-1] >= level:
             self._levels.pop()
             self._headings = self._headings[:-1]
-            self.add("paragraph", self._bare)
+            self._keep_heading()
 
     def close_contents(self) -> None:
         if self._headings and is_contents(self._headings[-1]):
@@ -112,8 +116,22 @@ class Builder:
         pieces = _trim(pieces) if kind == "code" else tidy(pieces)
         if not pieces:
             return
-        self._bare = []
         text = "".join([each[0] for each in pieces])
+        is_free = kind == "paragraph" and not group and not (self._levels and self._levels[-1] >= TERM)
+        if is_free and text[-1] == "?" and _QUESTION.fullmatch(text):
+            self.heading(TERM - 1, pieces)
+        else:
+            self._store(Block(kind, text, self._headings, self._place(pieces), group, marker))
+
+    def _store(self, block: Block) -> None:
+        self._bare = []
+        self.blocks.append(block)
+
+    def _keep_heading(self) -> None:
+        if pieces := tidy(self._bare):
+            self._store(Block("paragraph", plain(pieces), self._headings, self._place(pieces)))
+
+    def _place(self, pieces: Pieces) -> list[int]:
         place: list[int] = []
         offset, whole = 0, False
         for words, start, end, line, page in pieces:
@@ -126,7 +144,7 @@ class Builder:
                 place += (offset, start, end, line, page)
             offset += len(words)
             whole = same_length and "\n" not in words
-        self.blocks.append(Block(kind, text, self._headings, place, group, marker))
+        return place
 
     def document(self) -> Document:
         self.close(0)
@@ -142,7 +160,8 @@ def tidy(pieces: Pieces) -> Pieces:
     text = "".join([each[0] for each in pieces])
     if not text:
         return []
-    if text.isprintable() and "  " not in text and text[0] != " " != text[-1]:
+    has_ligature = not text.isascii() and _LIGATURE.search(text)
+    if text.isprintable() and "  " not in text and text[0] != " " != text[-1] and not has_ligature:
         return pieces
     kept: Pieces = []
     for each in _tokens(pieces):
@@ -156,7 +175,14 @@ def _tokens(pieces: Pieces) -> Iterator[Piece]:
         line = whole[3]
         for match in _TOKEN.finditer(whole[0]):
             text, start, end, _, page = part(whole, *match.span())
-            yield " " if match[1] else text, start, end, line, page
+            if not match[3]:  # a terminal's colour code
+                yield (
+                    " " if match[1] else normalize("NFKC", text) if match[2] else text,
+                    start,
+                    end,
+                    line,
+                    page,
+                )
             if line and match[1]:
                 line += text.count("\n")
 

@@ -30,7 +30,7 @@ def without_contents(blocks: list[Block]) -> list[Block]:
     kept: list[Block] = []
     for are_entries, group in groupby(blocks, is_entry):
         run = list(group)
-        if are_entries and len(run) >= _LEAST_ENTRIES and run[0].headings == run[-2].headings:
+        if are_entries and len(run) >= _LEAST_ENTRIES:
             is_named = bool(kept) and is_contents(kept[-1].text)
             numbered = sum(
                 bool(_NUMBER.match(block.text) or _title(block.text) not in titles) for block in run

@@ -22,7 +22,7 @@ def read(text: str) -> Document:
 
 def add_sheet(builder: Builder, rows: list[list[str]]) -> None:
     numbered = enumerate(rows, start=1)
-    filled = [[[piece(cell, number)] for cell in row] for number, row in numbered if any(row)]
+    filled = ([[piece(cell, number)] for cell in row] for number, row in numbered if any(row))
     add_table(builder, filled, expects_header=True)
 
 

@@ -7,7 +7,7 @@ from zipfile import ZipFile
 
 from lxml import etree
 
-from ansptr.documents.extract.archive import opened
+from ansptr.documents.extract.archive import opened, unpacked
 from ansptr.documents.extract.builder import Builder, piece, plain
 from ansptr.documents.extract.document import Document
 from ansptr.documents.extract.html import add_page
@@ -33,7 +33,7 @@ def read(content: bytes) -> Document:
             if _is_encrypted(book, path):
                 raise InputError("is copy-protected")
             if link not in listed:
-                add_page(builder, decode(book.read(path), is_html=True), has_lines=False)
+                add_page(builder, decode(unpacked(book.read(path)), is_html=True), has_lines=False)
     return builder.document()
 
 

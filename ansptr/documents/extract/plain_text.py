@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from ansptr.documents.extract import shapes
-from ansptr.documents.extract.builder import TERM, Builder, Piece, Pieces, after, part
+from ansptr.documents.extract.builder import TERM, Builder, Piece, Pieces, after, part, plain
 from ansptr.documents.extract.document import Document
 from ansptr.documents.extract.tables import add_table
 from ansptr.documents.extract.text_tables import read_table
@@ -13,10 +13,12 @@ _LINE = re.compile(r"([^\S\r\n]*)([^\r\n]*)(?:\r\n?|\n|\Z)")
 _RULE = re.compile(r"([-=~^*_+#.\"'`/─━═])\1{2,}|--|==|\+")
 _HASHES = re.compile(r"(#{1,6}|={1,6}) +(?=\S)")
 _CUT_WORD = re.compile(r"\w[-\u2010\xad]")
+_TITLE = re.compile(r"(?!Dear |Hi |Hello )[A-Z\d].{2,250}[\w)]")
+_IN_SENTENCE = re.compile(r"[a-z]{2,},? [a-z]")
 _USUAL_WIDTH = 60  # characters; people seldom wrap text any narrower
 _UNWRAPPED = 160
 _LONGEST_LISTING = 200  # lines
-_NUMBERED, _CAPITALS, _SHORT, _QUESTION = 20, 30, 31, 32  # levels of headings that nothing marks
+_NUMBERED, _CAPITALS, _SHORT = 20, 30, 31  # levels of headings that nothing marks
 
 
 class Line(NamedTuple):
@@ -76,14 +78,18 @@ class PlainText:
             ):  # AsciiDoc's way to go on without an indent
                 self._leave(self.lines[at])
             at = self.marked(at) or self._unmarked(at)
-        return self.builder.document()
+        document = self.builder.document()
+        first = self.lines[0].text
+        if len(document.blocks) > 1 and not self.lines[1].text and _TITLE.fullmatch(first):
+            document.title = document.title or plain([self.lines[0].piece()])
+        return document
 
     def shown(self, pieces: Pieces) -> Pieces:
         return pieces
 
     def join(self, start: int, end: int, skip: int = 0, between: str = " ") -> Pieces:
         pieces = [self.lines[start].piece(skip)]
-        for line in self.lines[start + 1 : end]:
+        for line in (each for each in self.lines[start + 1 : end] if each.text):
             if not _CUT_WORD.search(pieces[-1][0][-2:]) or line.text.startswith(("and ", "or ", "to ")):
                 pieces.append(after(between, pieces[-1]))
             elif pieces[-1][0][-1] != "-":  # a sign that only hyphenation uses
@@ -159,8 +165,8 @@ class PlainText:
             self.term(line.indent, [part(each, 0, len(each[0].removesuffix("::"))) for each in pieces])
             return end
         end = at + 1
-        while self.lines[end].text and not self._breaks(end, bool(item)):
-            end += 1
+        while not self._breaks(end, bool(item)):
+            end += 1 if self.lines[end].text else 2
         if end == at + 1 and (level := self._heading_level(at)):
             self.builder.heading(level, self.join(at, end))
             self._group = 0
@@ -190,9 +196,17 @@ class PlainText:
         return end if is_term and end == at + 1 else 0
 
     def _breaks(self, at: int, in_item: bool) -> bool:
-        """Whether a block ends above this line, although no blank line is between them."""
+        """Whether a block ends above this line."""
         above, line = self.lines[at - 1], self.lines[at]
+        if not line.text:  # double spacing, or a page's end, may cut a sentence
+            below = self.lines[at + 1]
+            is_cut = len(above.text) > _USUAL_WIDTH * 0.8 and (
+                above.text[-1].isalpha() or above.text[-1] == ","
+            )
+            return not (is_cut and below.indent == above.indent and _IN_SENTENCE.match(below.text))
         if _RULE.fullmatch(line.text) or line.text.startswith(("```", ".. ")) or above.text.endswith("::"):
+            return True
+        if shapes.section_depth(line.text) > 1 and shapes.section_depth(above.text):
             return True
         had_room = len(above.whole[0]) + len(line.text.split(None, 1)[0]) < 0.8 * self._width
         if shapes.ITEM.match(line.text):
@@ -206,15 +220,15 @@ class PlainText:
         below = next((each for each in self.lines[at + 1 : at + 5] if each.text), None)
         if not below or not shapes.may_be_heading(line.text) or self._terms or line.text[0].islower():
             return 0
-        if shapes.CAPTION.match(line.text):
+        if shapes.CAPTION.match(line.text) or (line.text[0].isalpha() and line.text[-1] == "?"):
             return 0
-        if line.text.endswith("?") and not below.text.endswith("?"):
-            return 0 if line.indent and self._underlines else _QUESTION
         depth, words = shapes.section_depth(line.text), len(line.text.split())
         is_apart = not self.lines[at - 1].text or shapes.ends_sentence(self.lines[at - 1].text)
         is_above_prose = len(below.text) > _USUAL_WIDTH * 0.8 or below.text.endswith((".", ":"))
         if depth > 1 and not self.lines[at - 1].text and not self.lines[at + 1].text:
             return _NUMBERED + min(depth, 8)
+        if depth and shapes.section_depth(self.lines[at + 1].text):  # a list of sections
+            return 0
         if self._underlines or not is_apart or (line.indent > below.indent and not line.text.isupper()):
             return 0
         if shapes.ITEM.match(line.text):

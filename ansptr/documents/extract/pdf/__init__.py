@@ -40,7 +40,7 @@ def _add_pages(builder: Builder, pages: list[Page], body_size: float) -> None:
     if 5 * sum(segment.is_code for segment in segments) > 4 * len(segments):  # typewritten, and no listing
         for segment in segments:
             segment.is_code = False
-    drop_running_lines(pages, body_size)
+    headers = drop_running_lines(pages, body_size)
     drop_contents(pages)
     found = list(paragraphs(pages, body_size))
     group, list_left = 0, 0.0
@@ -72,6 +72,9 @@ def _add_pages(builder: Builder, pages: list[Page], body_size: float) -> None:
             builder.add("paragraph", pieces, group)
         for aside in paragraph.asides:
             builder.add("paragraph", _joined(aside, words))
+    builder.close(0)
+    for header in headers:
+        builder.add("paragraph", header.pieces)
 
 
 def _levels(found: list[Paragraph], body_size: float) -> list[int]:
@@ -92,7 +95,7 @@ def _levels(found: list[Paragraph], body_size: float) -> list[int]:
     if front < max(20, len(found) // 20):  # authors' names are in large type too
         levels[:front] = [0] * front
     top = [at for at, look in enumerate(looks) if look and ranks[look] == 0]
-    if len(top) == 1 and found[top[0]].page is found[0].page:
+    if top[:2] == [0, 1] or (len(top) == 1 and found[top[0]].page is found[0].page):
         levels[top[0]] = 1  # the title
     return levels
 
@@ -139,14 +142,16 @@ def _look(paragraph: Paragraph, body_size: float) -> tuple[float, int] | None:
 
 def _joined(segments: Iterable[Segment], words: set[str]) -> Pieces:
     pieces: Pieces = []
+    was_field = False
     for segment in segments:
         if pieces and pieces[-1][0].endswith(("-", "\xad")) and pieces[-1][0][-2:-1].isalnum():
             if _was_hyphenated(pieces[-1][0][:-1], segment.text, words):
                 pieces[-1] = part(pieces[-1], 0, len(pieces[-1][0]) - 1)
         elif pieces:
             needs_colon = segment.is_field and pieces[-1][0][-1].isalnum()
-            pieces.append(after(": " if needs_colon else " ", pieces[-1]))
+            pieces.append(after("; " if was_field else ": " if needs_colon else " ", pieces[-1]))
         pieces += segment.pieces
+        was_field = segment.is_field and not segment.text.startswith("[")
     return pieces
 
 

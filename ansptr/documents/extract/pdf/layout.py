@@ -1,7 +1,7 @@
 """A page's text in reading order: column by column, without running headers or lists of page numbers."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from itertools import groupby, pairwise
 from statistics import median
@@ -32,24 +32,25 @@ def text_of(line: Line) -> str:
     return " ".join([segment.text for segment in line])
 
 
-def drop_running_lines(pages: list[Page], body_size: float) -> None:
-    """A header stands apart at a page's edge, and comes again at that height or counts the pages."""
+def drop_running_lines(pages: list[Page], body_size: float) -> list[Segment]:
+    """A header stands apart at a page's edge, and comes again at that height or counts the pages.
+
+    Returns what is on most pages, such as a policy's number, which is worth saying once.
+    """
     edges = [(page, line) for page in pages for line in _edge_lines(page) if line[0].size < 1.15 * body_size]
     seen = Counter(sign for page, line in edges for sign in _signs(page, line))
-    repeats = Counter(segment.text for _, line in edges for segment in line)
-    for page, line in edges:
-        text = text_of(line)
-        is_running = any(seen[sign] > 1 for sign in _signs(page, line)) or _PAGE_NUMBER.fullmatch(text)
-        is_small_print = line[0].size < 0.9 * body_size and line[0].y >= max(s.y for s in page.segments) - 1
-        if len(pages) > 1 and (is_running or is_small_print):
-            page.segments = [
-                segment for segment in page.segments if not any(segment is each for each in line)
-            ]
-            page.asides += [] if is_running else [line]
-            for segment in line:  # what is on most pages, such as a policy's number, is worth saying once
-                if 2 * repeats[segment.text] > len(pages) + 1 and is_running and len(segment.text) > 3:
-                    del repeats[segment.text]
-                    page.asides.append([segment])
+    running: defaultdict[str, list[Segment]] = defaultdict(list)
+    for page, line in edges if len(pages) > 1 else []:
+        if any(seen[sign] > 1 for sign in _signs(page, line)) or _PAGE_NUMBER.fullmatch(text_of(line)):
+            for segment in line:
+                running[segment.text].append(segment)
+        elif line[0].size < 0.9 * body_size and line[0].y >= max(each.y for each in page.segments) - 1:
+            page.asides.append(line)  # small print
+        else:
+            continue
+        dropped = set(map(id, line))
+        page.segments = [segment for segment in page.segments if id(segment) not in dropped]
+    return [same[0] for text, same in running.items() if 2 * len(same) > len(pages) + 1 and len(text) > 3]
 
 
 def _edge_lines(page: Page) -> list[Line]:
