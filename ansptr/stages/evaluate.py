@@ -14,7 +14,7 @@ from ansptr.store.manifests import Scores
 from ansptr.store.outputs import check_output, new_file
 from ansptr.tasks import task_named
 
-_REPORT_MARK = b'<meta name="generator" content="ansptr">'
+_REPORT_MARK = b"<title>ansptr report: "
 
 
 @file_errors()

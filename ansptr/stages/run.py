@@ -129,16 +129,11 @@ def _has_begun(model: Path, overwrite: bool) -> bool:
 def _is_same_data(*stages: Path) -> bool:
     """A run goes on with the tensors that it began with, which another release may have made."""
     folders = [folder / "tensors" for folder in stages]
-    return (
-        all(kind_of(folder) == "tensors" for folder in folders)
-        and len(
-            {
-                (read_manifest(f, TensorsManifest).input_hash, hash_vocabulary(f, only_vectors=True))
-                for f in folders
-            }
-        )
-        == 1
-    )
+    if not all(kind_of(folder) == "tensors" for folder in folders):
+        return False
+    manifests = [read_manifest(folder, TensorsManifest) for folder in folders]
+    vectors = {hash_vocabulary(folder, only_vectors=True) for folder in folders}
+    return len(vectors) == len({(manifest.input_hash, manifest.init) for manifest in manifests}) == 1
 
 
 def _validation_beside(train: Source, test: Source | None) -> Path | None:
