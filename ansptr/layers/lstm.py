@@ -1,5 +1,6 @@
 """An LSTM whose loop holds one matrix product, forwards and backwards."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import keras
@@ -7,6 +8,7 @@ import tensorflow as tf
 from keras import ops
 
 from ansptr.layers.lstm_cell import cell, cell_gradient, kernel_gradient, previous, remembering_bias
+from ansptr.layers.onnx_operators import converting, onnx_operator
 from ansptr.layers.ops import Tensor, scan
 
 
@@ -29,6 +31,8 @@ class Lstm(keras.Layer):
 
     def call(self, inputs: Tensor, real: Tensor, training: bool = False) -> Tensor:
         """(time, batch, width) and a `step_mask` to (time, batch, directions * hidden)."""
+        if converting.get():
+            return _in_onnx(inputs, real, self.directions)
         if not training and self.compute_dtype == "float32":
             ways = enumerate(self.directions)
             return real * ops.concatenate([_fused(inputs, real, way == 1, *each) for way, each in ways], -1)
@@ -40,6 +44,27 @@ class Lstm(keras.Layer):
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "hidden": self.hidden, "bidirectional": self.bidirectional}
+
+
+def _in_onnx(inputs: Tensor, real: Tensor, directions: list[list[Tensor]]) -> Tensor:
+    def reordered(weights: Sequence[Tensor]) -> Tensor:
+        enter, forget, candidate, leave = ops.split(
+            ops.stack([weight.value for weight in weights]), 4, axis=-1
+        )
+        return ops.concatenate([enter, leave, forget, candidate], -1)
+
+    kernel, recurrent, bias = map(reordered, zip(*directions, strict=True))
+    ways, hidden, _ = recurrent.shape
+    kernel, recurrent = (ops.transpose(each, (0, 2, 1)) for each in (kernel, recurrent))
+    lengths = ops.cast(ops.sum(real, (0, 2)), "int32")
+    outputs = onnx_operator(
+        "LSTM",
+        [inputs, kernel, recurrent, ops.concatenate([bias, 0 * bias], 1), lengths],
+        (None, ways, None, hidden),  # (time, direction, batch, hidden), with zeros on padding
+        hidden_size=hidden,
+        direction="bidirectional" if ways == 2 else "forward",
+    )
+    return ops.reshape(ops.transpose(outputs, (0, 2, 1, 3)), (ops.shape(inputs)[0], -1, ways * hidden))
 
 
 def _fused(

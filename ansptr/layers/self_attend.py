@@ -19,6 +19,7 @@ class SelfAttend(keras.Layer):
         queries, keys, values = ops.split(ops.matmul(swap(states), self.kernel), 3, axis=-1)
         scores = ops.matmul(queries * keys.shape[-1] ** -0.5, ops.transpose(keys, (0, 2, 1)))
         # Half of the mask, so that a word with no others still prefers itself to the padding.
-        itself = ops.eye(ops.shape(scores)[1], dtype=scores.dtype) * (MASKED / 2)
+        places = ops.arange(ops.shape(scores)[1])
+        itself = ops.cast(ops.equal(places[:, None], places), scores.dtype) * (MASKED / 2)
         found = ops.matmul(ops.softmax(scores + itself + ops.expand_dims(bias, 1)), values)
         return swap(ops.matmul(ops.concatenate([found, found * values], -1), self.output_kernel))

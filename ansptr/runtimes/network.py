@@ -14,12 +14,12 @@ _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
 
 
-def pack(jobs: Iterable[tuple[_Job, int, int]]) -> Iterator[list[_Job]]:
+def pack(jobs: Iterable[tuple[_Job, int, int]], most: int = _COST_PER_BATCH) -> Iterator[list[_Job]]:
     """Batches of neighbouring jobs, each given with its number of rows and the cost of one row."""
     batch: list[_Job] = []
     rows = dearest = 0
     for job, its_rows, cost in jobs:
-        if batch and (rows + its_rows) * max(dearest, cost) > _COST_PER_BATCH:
+        if batch and (rows + its_rows) * max(dearest, cost) > most:
             yield batch
             batch, rows, dearest = [], 0, 0
         batch.append(job)

@@ -1,9 +1,13 @@
 """An ONNX graph as a function."""
 
+import os
+from functools import cache
 from pathlib import Path
+from threading import Semaphore
 from typing import Any
 
 from ansptr.errors import InputError
+from ansptr.runtimes.cores import cores
 from ansptr.runtimes.startup import environment
 from ansptr.store.files import Array
 from ansptr.vocabulary.features import Inputs
@@ -20,8 +24,15 @@ class OnnxNetwork:
         self._outputs = [each.name for each in self._session.get_outputs()]
 
     def __call__(self, inputs: Inputs) -> dict[str, Array]:
-        found = self._session.run(None, {name: inputs[name] for name in self._inputs})
+        with _turns(os.getpid()):
+            found = self._session.run(None, {name: inputs[name] for name in self._inputs})
         return dict(zip(self._outputs, found, strict=True))
+
+
+@cache
+def _turns(process: int) -> Semaphore:
+    """More calls at once than cores would only take more memory. A forked process gets its own count."""
+    return Semaphore(cores())
 
 
 def _open(path: Path) -> Any:

@@ -12,6 +12,8 @@ from ansptr.errors import InputError
 from ansptr.runtimes.network import Network
 from ansptr.runtimes.startup import starting_tensorflow
 
+SAVED_MODEL = "saved_model.pb"
+
 _process: int | None = None  # the one in which TensorFlow's threads run
 
 
@@ -35,7 +37,7 @@ def load_saved_model(folder: Path, onednn: bool = False) -> Any:
         if glob.escape(str(folder)) != str(folder):  # TensorFlow would take the path for a pattern
             plain = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             shutil.copytree(folder / "variables", plain / "variables", copy_function=shutil.copyfile)
-            shutil.copyfile(folder / "saved_model.pb", plain / "saved_model.pb")
+            shutil.copyfile(folder / SAVED_MODEL, plain / SAVED_MODEL)
         try:
             return tf.saved_model.load(str(plain))
         except (OSError, ValueError, RuntimeError, tf.errors.OpError) as error:

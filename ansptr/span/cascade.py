@@ -15,6 +15,7 @@ FIRST_STAGE = "first"  # its folder's name inside a cascade's
 
 _LONGEST_SENTENCE = 128  # tokens; text without full stops is cut into these
 _MOST_KEPT = 320  # tokens, so that the slow reader's time does not grow with the context
+_MOST_CHARACTERS = 2500  # in those tokens; beyond it the longest lose their ends, as each is many pieces
 _UNREAD = -100.0  # sentences that were left out rank last, in the fast reader's order
 
 
@@ -96,6 +97,10 @@ def _join(text: str, spans: Array, chosen: Array) -> tuple[str, Array]:
     """These tokens with one space wherever the text has anything between them, and their new spans."""
     starts, ends = spans[chosen].T
     spaced = np.append(False, starts[1:] > ends[:-1])
+    longest = _MOST_CHARACTERS // 8
+    while np.minimum(ends - starts, longest).sum() > _MOST_CHARACTERS:
+        longest //= 2
+    ends = np.minimum(ends, starts + longest)
     parts = zip(spaced.tolist(), starts.tolist(), ends.tolist(), strict=True)
     joined = "".join(" " * space + text[start:end] for space, start, end in parts)
     new_ends = (ends - starts + spaced).cumsum()

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from ansptr.errors import file_errors
 from ansptr.progress import log
+from ansptr.runtimes.onnx import ONNX_GRAPH
+from ansptr.runtimes.saved_model import SAVED_MODEL
 from ansptr.stages.sources import PathLike
 from ansptr.store.builtin import model_folder
 from ansptr.store.files import read_json
@@ -19,8 +21,8 @@ _ANSWERING_CODE = (
     "*.py cli/__init__.py cli/predict.py cli/shell.py stages/__init__.py stages/predict.py stages/sources.py "
     "choice/*.py span/*.py runtimes/*.py vocabulary/*.py formats/*.py text/*.py store/*.py"
 )
-_NOT_FOR_ANSWERING = ("batches.py", "explain.py", "pretrained.py", "report.py", "tensors.py", "training.py")
-_REQUIREMENTS = ("tensorflow", "numpy", "nltk", "joblib", "filelock", "msgspec", "tqdm", "pyprind")
+_NOT_FOR_ANSWERING = ("batches.py", "explain.py", "report.py", "tensors.py", "training.py")
+_REQUIREMENTS = ("numpy", "nltk", "joblib", "filelock", "msgspec", "tqdm", "pyprind")
 _FOR_INPUT_FILES = ("beautifulsoup4", "openpyxl")
 _SCRIPT = '''"""Usage: python predict.py INPUT predictions.json"""
 
@@ -44,7 +46,7 @@ def bundle(model: PathLike, out: PathLike) -> None:
     copies |= {
         file.relative_to(_PACKAGE.parent): file for file in code if file.name not in _NOT_FOR_ANSWERING
     }
-    needs = [*_REQUIREMENTS, *_FOR_INPUT_FILES, *task.REQUIREMENTS]
+    needs = [*_runtimes(manifest), *_REQUIREMENTS, *_FOR_INPUT_FILES, *task.REQUIREMENTS]
     if any(name.endswith("tokenizer.json") for name in manifest.files):
         needs.append("tokenizers")
 
@@ -57,6 +59,15 @@ def bundle(model: PathLike, out: PathLike) -> None:
     held = [*_listed_words(source), *task.stored_text(source)]
     log.info("Of the text that the model was trained on, the bundle holds %s", "; ".join(held) or "no words")
     log.info("Wrote %s. There: pip install -r requirements.txt; python predict.py INPUT OUTPUT", out)
+
+
+def _runtimes(manifest: ModelManifest) -> list[str]:
+    """A network answers from its ONNX graph if it has one. A cascade has two networks."""
+    graphs, saved = (
+        {path.parent for path in map(Path, manifest.files) if path.name == name}
+        for name in (ONNX_GRAPH, SAVED_MODEL)
+    )
+    return ["onnxruntime"] * bool(graphs) + ["tensorflow"] * bool(saved - graphs)
 
 
 def _listed_words(model: Path) -> list[str]:

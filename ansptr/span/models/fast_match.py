@@ -93,6 +93,7 @@ class FastReader(Model):
 @dataclass(frozen=True, kw_only=True)
 class FastMatch(FastReader, SpanModel):
     name = "fast-match"
+    onnx = "float32"
     recipe = replace(SpanModel.recipe, negatives=0.15)
 
     def define(self, graph: "Graph") -> Forward:
