@@ -9,7 +9,7 @@ from ansptr.formats.example import Gold
 from ansptr.formats.locate import locate
 from ansptr.span.corpus import Corpus
 from ansptr.stages.preprocess import preprocess
-from ansptr.text.passages import passage_spans, sentence_around
+from ansptr.text.passages import sentence_spans, short_spans
 from ansptr.text.tokens import join, tokenize
 from ansptr.text.values import whole_values
 
@@ -138,14 +138,12 @@ def test_preprocess_counts_and_names_its_repairs_and_drops(tmp_path):
 
 @given(st.lists(st.sampled_from(["word " * 90, "End. ", "\n\n", "\r\n", "x" * 900, "Title"]), max_size=25))
 def test_passages_cover_the_text_and_stay_short(parts):
-    text, covered = "".join(parts), 0
-    for start, end in passage_spans(text):
-        assert start <= covered < end <= start + 1600
-        covered = end
-    assert covered == len(text)
+    text = "".join(parts)
+    pieces = [text[start:end] for start, end in short_spans(text, 700)]
+    assert all(0 < len(piece) <= 700 for piece in pieces)
+    assert "".join("".join(pieces).split()) == "".join(text.split())
 
 
-def test_sentence_around_an_answer():
+def test_initials_and_titles_do_not_end_a_sentence():
     text = "It rained. Dr. J. Snow mapped the wells in 1854. Then it stopped."
-    start, end = sentence_around(text, text.index("1854"), text.index("1854") + 4)
-    assert text[start:end].strip() == "Dr. J. Snow mapped the wells in 1854."
+    assert text[slice(*sentence_spans(text)[1])] == "Dr. J. Snow mapped the wells in 1854."

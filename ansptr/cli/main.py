@@ -10,6 +10,7 @@ from ansptr.cli import (
     embed,
     evaluate,
     import_checkpoint,
+    index,
     midprocess,
     model,
     predict,
@@ -24,6 +25,7 @@ _COMMANDS = {
     command.__name__.rpartition(".")[2]: command
     for command in (
         ask,
+        index,
         run,
         preprocess,
         midprocess,

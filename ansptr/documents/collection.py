@@ -1,116 +1,199 @@
-"""The Python interface for asking files and folders."""
+"""The Python interface for asking files, folders and texts."""
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+import os
+import sqlite3
+import sys
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, Self, TypeVar
 
-from ansptr.documents.pages import Page, read_pages
+from ansptr.choice.cross_encoder import CrossEncoder
+from ansptr.documents.answers import best_answers
+from ansptr.documents.confidence import confidences
+from ansptr.documents.files import readable
+from ansptr.documents.finding import Finding, Source, finding_of
+from ansptr.documents.index import Index
+from ansptr.documents.library import Changes, Library, Progress, Text
+from ansptr.documents.questions import Question
+from ansptr.documents.search import Match, candidates, rerank
 from ansptr.errors import InputError
-from ansptr.formats.predictions import Answer
 from ansptr.progress import log
 from ansptr.span.reader import Reader
-from ansptr.text.bm25 import Index
-from ansptr.text.passages import passage_spans, sentence_around
+from ansptr.text.tokens import MAX_QUESTION_TOKENS, tokenize, unreadable
 
-# Both were chosen on held-out SQuAD training articles.
 PASSAGES = 5
-_BM25_WEIGHT = 0.5  # log confidence lost for each point of BM25 below the best passage's
 
+Where = Mapping[str, Any]
+Model = Reader | str | os.PathLike[str] | None
+T = TypeVar("T")
 
-class Passage(NamedTuple):
-    page: Page
-    start: int
-    end: int
-
-    @property
-    def text(self) -> str:
-        return self.page.text[self.start : self.end]
-
-
-@dataclass(frozen=True)
-class Finding(Answer):
-    """An answer in a document. Offsets count in the file's text, or in a PDF page's."""
-
-    source: str
-    line: int | None
-    page: int | None
-    sentence: str
-    sentence_start: int
-    passage: str = field(repr=False)
+_cross_encoder = cache(CrossEncoder.load)
 
 
 class Documents:
-    """Files and their search index. Keep one to ask many questions."""
+    """Documents and their search index. Keep one to ask many questions; threads may share it."""
 
-    def __init__(self, pages: Iterable[Page], skipped: dict[str, str] | None = None) -> None:
-        self.passages = [Passage(page, *span) for page in pages for span in passage_spans(page.text)]
-        self.skipped = skipped if skipped is not None else {}
-        for source, reason in self.skipped.items():
-            log.warning("Skipped %s: %s", source, reason)
-        if not any(passage.text.strip() for passage in self.passages):
+    def __init__(
+        self,
+        paths: Iterable[str | os.PathLike[str]] = (),
+        texts: Iterable[Text] = (),
+        reader: Model = None,
+        progress: Progress | None = None,
+    ) -> None:
+        self._loading = threading.Lock()
+        self.reader = reader if isinstance(reader, Reader | None) else Reader.load(os.fspath(reader))
+        self._library = Library([Path(path) for path in paths], list(texts), progress)
+        if not self._with_index(Index.size):
             raise InputError("there is no text to read")
-        self._index = Index(passage.text for passage in self.passages)
-        self.reader: Reader | None = None
 
     @classmethod
-    def load(cls, *paths: str | Path, reader: Reader | None = None) -> Self:
-        """Index these files and folders. Without a `reader`, the starter answers."""
-        skipped: dict[str, str] = {}
-        documents = cls(read_pages(map(Path, paths), skipped), skipped)
-        documents.reader = reader
-        return documents
+    def load(
+        cls,
+        *paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+        reader: Model = None,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Index these files and folders, or a list of them. `progress` gets (files read, files to read)."""
+        flat = [path for each in paths for path in ([each] if isinstance(each, str | os.PathLike) else each)]
+        return cls(flat, (), reader, progress)
 
-    def ask(self, question: str, top_k: int = 1, *, passages: int = PASSAGES) -> list[Finding]:
-        """The best answers in the `passages` passages that match the question best."""
-        [(findings, problem)] = self._search([question], top_k, passages)
-        if problem:
-            raise InputError(problem)
-        return findings
+    @classmethod
+    def from_texts(
+        cls,
+        texts: Iterable[str],
+        metadata: Iterable[Mapping[str, Any]] | None = None,
+        *,
+        reader: Model = None,
+    ) -> Self:
+        """Index texts in memory. Each one's `metadata` comes back with its answers."""
+        texts = [texts] if isinstance(texts, str) else list(texts)
+        each: list[Mapping[str, Any]] = [{}] * len(texts) if metadata is None else list(metadata)
+        if len(each) != len(texts) or not all(isinstance(one, Mapping) for one in each):
+            raise InputError(f"metadata must be a list with one dict for each of the {len(texts)} texts")
+        if wrong := [i for i, text in enumerate(texts) if not isinstance(text, str)]:
+            raise InputError(f"text {wrong[0]} is a {type(texts[wrong[0]]).__name__}, not a string")
+        return cls((), [Text(f"<text {i}>", text, each[i]) for i, text in enumerate(texts)], reader)
+
+    @property
+    def skipped(self) -> dict[str, str]:
+        """{file: why it, or a part of it, was not read}"""
+        return self._library.skipped
+
+    def sources(self) -> list[Source]:
+        library = self._library
+        return sorted(
+            Source(library.source(file.path), file.title, file.passages, library.metadata.get(file.path, {}))
+            for file in self._with_index(Index.files)
+            if file.passages
+        )
+
+    def text(self, source: str | os.PathLike[str]) -> str:
+        """An indexed document as a reader sees it. A finding's text is at its `document_offset`."""
+        paths = self._library.paths_of(os.fspath(source))
+        for _ in range(2):
+            hits = self._with_index(lambda index: [hit for path in paths for hit in index.passages_of(path)])
+            if not hits or self._library.is_current(hits[0].file):
+                break
+            self.refresh()
+        if not hits:
+            raise InputError(f"{os.fspath(source)}: is not among the documents")
+        return "".join(passage.lead + passage.text for passage in (hit.passage for hit in hits))
+
+    def refresh(self, progress: Progress | None = None) -> Changes:
+        """Read the files that are new or have changed, and forget those that are gone."""
+        return self._library.refresh(progress)
+
+    def ask(
+        self,
+        question: str,
+        top_k: int = 1,
+        *,
+        passages: int = PASSAGES,
+        min_score: float = 0,
+        where: Where | None = None,
+    ) -> list[Finding]:
+        """The best answers in the passages that match best, among the documents that `where` allows."""
+        _check_counts(top_k=top_k, passages=passages)
+        matches = self.search(question, passages, where)
+        if not matches:
+            return []
+        reader, library = self._reader(), self._library
+
+        def read(index: Index) -> list[Any]:
+            found = best_answers(matches[0].question, matches, index, reader, _cross_encoder())
+            return list(islice(found, min(top_k + 1, sys.maxsize)))  # the next one's margin counts
+
+        answers = self._with_index(read)
+        return [
+            finding_of(answer, score, library.source(path), library.metadata.get(path, {}))
+            for answer, score in zip(answers[:top_k], confidences(answers), strict=False)
+            if score >= min_score and (path := answer.match.hit.file.path)
+        ]
 
     def ask_batch(
-        self, questions: Sequence[str], top_k: int = 1, *, passages: int = PASSAGES
+        self,
+        questions: Iterable[str],
+        top_k: int = 1,
+        *,
+        passages: int = PASSAGES,
+        min_score: float = 0,
+        where: Where | None = None,
     ) -> list[list[Finding]]:
         """`ask` for each question. One that cannot be read is logged, and gets an empty list."""
-        results = list(self._search(questions, top_k, passages))
-        for position, (_, problem) in enumerate(results):
-            if problem:
+        _check_counts(top_k=top_k, passages=passages)
+        if isinstance(questions, str):
+            raise InputError("ask_batch takes a list of questions; ask takes one")
+        results: list[list[Finding]] = []
+        for position, question in enumerate(questions):
+            if problem := question_problem(question):
                 log.warning("Question %d has no answer: %s", position, problem)
-        return [findings for findings, _ in results]
+                results.append([])
+            else:
+                results.append(self.ask(question, top_k, passages=passages, min_score=min_score, where=where))
+        return results
 
-    def retrieve(self, question: str, count: int = PASSAGES) -> list[tuple[Passage, float]]:
-        """The best passages, each with the factor that its answers' scores are multiplied by."""
-        positions, scores = self._index.search(question, count)
-        priors = (math.exp(_BM25_WEIGHT * (score - scores[0])) for score in scores)
-        return [(self.passages[i], prior) for i, prior in zip(positions, priors, strict=True)]
+    def search(self, question: str, passages: int = PASSAGES, where: Where | None = None) -> list[Match]:
+        """The passages that `ask` reads, the best first."""
+        if problem := question_problem(question):
+            raise InputError(problem)
+        text, library = " ".join(readable(question).split()), self._library
 
-    def _search(
-        self, questions: Sequence[str], top_k: int, passages: int
-    ) -> Iterator[tuple[list[Finding], str | None]]:
-        if passages < 1:
-            raise InputError(f"passages must be at least 1, not {passages}")
-        self.reader = self.reader or Reader.load()
-        retrieved = [self.retrieve(question, passages) for question in questions]
-        pairs = ((q, p.text) for q, found in zip(questions, retrieved, strict=True) for p, _ in found)
-        results = self.reader.stream(pairs, top_k)
-        for found in retrieved:
-            read = [(passage, prior, next(results)) for passage, prior in found]
-            ranked = [(a.score * prior, passage, a) for passage, prior, answers in read for a in answers]
-            ranked.sort(key=lambda entry: -entry[0])
-            yield list(islice(_distinct(ranked), top_k)), None if ranked else read[0][2].problem
+        def find(index: Index) -> list[Match]:
+            return candidates(Question.of(text, index), index, passages, library.paths_where(where))
+
+        found = self._with_index(find)
+        if not all(map(library.is_current, {match.hit.file for match in found})):
+            self.refresh()
+            found = self._with_index(find)
+        return rerank(found, passages, _cross_encoder())[:passages]
+
+    def _reader(self) -> Reader:
+        with self._loading:
+            self.reader = self.reader or Reader.load()
+            return self.reader
+
+    def _with_index(self, use: Callable[[Index], T]) -> T:
+        index = self._library.index
+        try:
+            return use(index)
+        except sqlite3.DatabaseError:
+            self._library.refresh(damaged=index)
+            return use(self._library.index)
 
 
-def _distinct(ranked: list[tuple[float, Passage, Answer]]) -> Iterator[Finding]:
-    """Passages may overlap; answers may not."""
-    taken: list[tuple[Page, int, int]] = []
-    for score, passage, answer in ranked:
-        page, start, end = passage.page, passage.start + answer.start, passage.start + answer.end
-        if any(other is page and start < high and low < end for other, low, high in taken):
-            continue
-        taken.append((page, start, end))
-        low, high = sentence_around(page.text, start, end)
-        low = start - len(page.text[low:start].lstrip())
-        place = (page.source, page.line_at(start), page.number)
-        yield Finding(answer.text, start, end, score, *place, page.text[low:high].rstrip(), low, passage.text)
+def question_problem(question: object) -> str | None:
+    """Why a question cannot be asked, if it cannot."""
+    if not isinstance(question, str):
+        return f"the question is a {type(question).__name__}, not a string"
+    if len(question) > 20 * MAX_QUESTION_TOKENS:
+        return unreadable(len(question), 1)
+    return unreadable(len(tokenize([readable(question)]).ids_of(0)), 1)
+
+
+def _check_counts(**counts: int) -> None:
+    for name, count in counts.items():
+        if count < 1:
+            raise InputError(f"{name} must be at least 1, not {count}")

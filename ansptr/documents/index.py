@@ -1,0 +1,171 @@
+"""Passages and their terms, in SQLite with FTS5."""
+
+import json
+import os
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec import msgpack
+
+from ansptr.documents.passages import Passage
+
+# With no write-ahead log and with secure_delete, what is deleted stays in no file.
+_SCHEMA = """
+PRAGMA secure_delete = ON;
+PRAGMA cache_size = -32000;
+PRAGMA temp_store = MEMORY;
+CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
+CREATE TABLE IF NOT EXISTS files (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB UNIQUE, stamp, digest, title, problem, passages);
+CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, file INTEGER, head, body, data);
+CREATE INDEX IF NOT EXISTS passages_of_file ON passages (file);
+CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5 (
+    head, body, content = passages, content_rowid = id, tokenize = ascii);
+CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab (search, row);
+"""
+_HITS = """SELECT p.id, file, head, body, data, path, stamp, digest, title
+    FROM passages p JOIN files f ON f.id = file"""
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_DECODER = msgpack.Decoder(Passage)
+_WAIT = 600  # seconds, for another process's transaction
+
+
+class File(NamedTuple):
+    path: str
+    stamp: str = ""
+    digest: str = ""
+    title: str = ""
+    problem: str = ""  # why it has no passages, or what in it could not be read
+    passages: int = 0
+
+
+class Row(NamedTuple):
+    head: str  # the terms of the file's name, its title and the headings
+    body: str
+    data: bytes
+
+
+class Hit(NamedTuple):
+    id: int
+    file_id: int
+    row: Row
+    file: File
+
+    @property
+    def passage(self) -> Passage:
+        return _DECODER.decode(self.row.data)
+
+
+class Index:
+    """Threads may share one. A file's passages come and go in one transaction."""
+
+    def __init__(self, path: Path | None = None, wait: float = _WAIT) -> None:
+        """Without a `path` it is in memory."""
+        self.path, self._lock = path, threading.Lock()
+        self._database = sqlite3.connect(
+            path or ":memory:", wait, isolation_level=None, check_same_thread=False
+        )
+        self._database.executescript(_SCHEMA)
+
+    def close(self) -> None:
+        with self._lock:
+            self._database.close()
+
+    def fact(self, name: str) -> Any:
+        found = self._select("SELECT value FROM facts WHERE name = ?", name)
+        return json.loads(found[0][0]) if found else None
+
+    def set_fact(self, name: str, value: object) -> None:
+        self._select("REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
+
+    def files(self) -> list[File]:
+        found = self._select("SELECT path, stamp, digest, title, problem, passages FROM files ORDER BY id")
+        return [File(os.fsdecode(path), *rest) for path, *rest in found]
+
+    def size(self) -> int:
+        """How many passages there are."""
+        return int(self._select("SELECT total(passages) FROM files")[0][0])
+
+    def change(self, removed: Iterable[str] = (), added: Iterable[tuple[File, list[Row]]] = ()) -> None:
+        """An added file replaces the one at its path. Call `scrub` after the last change."""
+        with self._transaction() as run:
+            for path in removed:
+                self._remove(path)
+            for file, rows in added:
+                self._remove(file.path)
+                values = os.fsencode(file.path), *file[1:]
+                key = run("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid
+                for row in rows:
+                    number = run("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?)", (key, *row)).lastrowid
+                    run("INSERT INTO search (rowid, head, body) VALUES (?, ?, ?)", (number, *row[:2]))
+
+    def restamp(self, files: Iterable[File]) -> None:
+        with self._transaction() as run:
+            for file in files:
+                values = file.stamp, os.fsencode(file.path), file.digest
+                run("UPDATE files SET stamp = ? WHERE path = ? AND digest = ?", values)
+
+    def scrub(self) -> None:
+        """FTS5 only marks terms as deleted, until its segments are merged."""
+        if self.fact("unscrubbed"):
+            with self._transaction() as run:
+                run("INSERT INTO search (search) VALUES ('optimize')")
+                run("DELETE FROM facts WHERE name = 'unscrubbed'")
+
+    def frequencies(self, terms: Iterable[str]) -> dict[str, int]:
+        """How many passages have each term."""
+        query = "SELECT total(doc) FROM vocabulary WHERE term = ?"
+        return {term: int(self._select(query, term)[0][0]) for term in terms}
+
+    def search(self, terms: Sequence[str], count: int, files: Sequence[str] | None = None) -> list[Hit]:
+        """BM25's best `count` among `files`. If too few have any of the terms, others follow."""
+        among, keys = "", []
+        if files is not None:
+            wanted = set(map(os.fsencode, files))
+            keys = [
+                json.dumps([k for k, path in self._select("SELECT id, path FROM files") if path in wanted])
+            ]
+            among = f"AND +rowid IN (SELECT id FROM passages WHERE file {_AMONG})"
+        best = f"SELECT rowid FROM search WHERE search MATCH ? {among} ORDER BY bm25(search), rowid LIMIT ?"
+        words = " OR ".join('"' + term.replace('"', '""') + '"' for term in terms)
+        count = min(count, 2**62)
+        hits = self._hits(f"WHERE p.id IN ({best})", words, *keys, count) if terms else []
+        if len(hits) < count:
+            others = f"WHERE p.id NOT {_AMONG} {f'AND file {_AMONG}' * len(keys)} LIMIT ?"
+            hits += self._hits(others, json.dumps([hit.id for hit in hits]), *keys, count - len(hits))
+        return hits
+
+    def around(self, hit: Hit, reach: int) -> list[Hit]:
+        """Nothing, if the file has been replaced since."""
+        where = "WHERE file = ? AND p.id BETWEEN ? AND ? ORDER BY p.id"
+        return self._hits(where, hit.file_id, hit.id - reach, hit.id + reach)
+
+    def passages_of(self, path: str) -> list[Hit]:
+        return self._hits("WHERE path = ? ORDER BY p.id", os.fsencode(path))
+
+    def _hits(self, where: str, *values: object) -> list[Hit]:
+        found = self._select(f"{_HITS} {where}", *values)
+        return [Hit(*row[:2], Row(*row[2:5]), File(os.fsdecode(row[5]), *row[6:])) for row in found]
+
+    def _remove(self, path: str) -> None:
+        run = self._database.execute
+        for (key,) in run("SELECT id FROM files WHERE path = ?", (os.fsencode(path),)).fetchall():
+            old = "SELECT 'delete', id, head, body FROM passages WHERE file = ?"
+            run(f"INSERT INTO search (search, rowid, head, body) {old}", (key,))
+            run("DELETE FROM passages WHERE file = ?", (key,))
+            run("DELETE FROM files WHERE id = ?", (key,))
+            run("REPLACE INTO facts VALUES ('unscrubbed', 'true')")
+
+    def _select(self, query: str, *values: object) -> list[Any]:
+        with self._lock:
+            return self._database.execute(query, values).fetchall()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Any]:
+        with self._lock, self._database:
+            self._database.execute("BEGIN IMMEDIATE")
+            yield self._database.execute
