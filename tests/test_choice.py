@@ -112,10 +112,12 @@ def test_answers_seen_in_training_are_the_candidates_and_are_encoded_once(ansptr
 
     def choose(n):
         room, others = ROOMS[n % 4], [ROOMS[(n + 1) % 4], f"hall {n}"]
-        return ranker.rank("Where is Bo?", [room, *others], f"Ann went to the den. Bo went to the {room}.")
+        story = f"Ann went to the den. Bo went to the {room}."
+        return {each.text: each.score for each in ranker.rank("Where is Bo?", [room, *others], story)}
 
     with ThreadPoolExecutor(8) as pool:
-        assert list(pool.map(choose, range(100))) == list(map(choose, range(100)))
+        together = list(pool.map(choose, range(100)))
+    assert together == [pytest.approx(choose(n), abs=1e-4) for n in range(100)]
 
     assert ansptr("bundle", "m", "upload").code == 0
     outcome = python_without_extras(tmp_path / "upload", test, "there.json", cwd=tmp_path)

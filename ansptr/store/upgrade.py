@@ -8,6 +8,7 @@ from ansptr.store.files import Json
 FORMAT_VERSION = 3
 
 _BEFORE_SELF_ATTENTION = {"self_attention": False}
+_STARTER_WORDS = "b6c6fddadc537dcd6f9fb82e89571d28fe31edb2ed8c599b6103c8a897c52e84"  # its vocabulary's hash
 
 
 def upgrade_manifest(stored: Json, path: Path) -> Json:
@@ -19,7 +20,7 @@ def upgrade_manifest(stored: Json, path: Path) -> Json:
     if version < 3 and is_model:
         stored.setdefault("task", "span")  # an imported checkpoint had none
         _, vocabulary, init = stored.get("request", {}).get("sources", ("", "", None))
-        if stored["architecture"]["name"] == "fast-choice" and vocabulary == stored["lexicon_hash"]:
+        if stored["architecture"]["name"] == "fast-choice" and stored["lexicon_hash"] == _STARTER_WORDS:
             init = init or "starter"  # which went unrecorded where it was the default
         stored |= {"tensors_vocabulary_hash": vocabulary, "init": init}
         if stored["task"] == "choice" and "settings" in stored:
