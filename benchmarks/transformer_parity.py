@@ -1,4 +1,4 @@
-"""Imported checkpoints' logits beside transformers' own, on real passages.
+"""Imported checkpoints' float32 logits beside transformers' own, on real passages.
 
 python benchmarks/transformer_parity.py dev-v1.1.json CHECKPOINT...
 
@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from measure import measure
-from torch_reader import TorchReader
+from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
 from ansptr.formats.read import read_dataset
 from ansptr.runtimes.saved_model import restore
@@ -32,12 +32,13 @@ def largest_gap(checkpoint: str, model: Path, questions: list[str], contexts: li
         for pieces in (vocabulary.encode(texts, tokenize(texts)) for texts in (contexts, questions))
     )
     ours = restore(model, onednn=True)(vocabulary.featurizer([])(passage, question))
-    peer = TorchReader(checkpoint)
+    tokenizer = AutoTokenizer.from_pretrained(checkpoint)
+    original = AutoModelForQuestionAnswering.from_pretrained(checkpoint).eval()
     gaps = []
     for i, pair in enumerate(zip(questions, contexts, strict=True)):
-        row = peer.tokenizer(*pair, return_tensors="pt")
+        row = tokenizer(*pair, return_tensors="pt")
         with torch.inference_mode():
-            theirs = peer.model(**row)
+            theirs = original(**row)
         in_passage = np.array(row.sequence_ids()) == 1
         for name in ("start_logits", "end_logits"):
             logits = theirs[name][0].numpy()

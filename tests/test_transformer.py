@@ -2,6 +2,7 @@
 
 import json
 import math
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,9 @@ from conftest import HEADS, block_names, python_without_extras, write_checkpoint
 from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer
 
-from ansptr import InputError, Reader
+from ansptr import InputError, Ranker, Reader
+from ansptr.choice.cross_encoder import CrossEncoder
+from ansptr.runtimes.onnx import ONNX_GRAPH, OnnxNetwork
 from ansptr.runtimes.saved_model import restore
 from ansptr.span.cascade import Cascade, Thresholds
 from ansptr.store import builtin
@@ -21,10 +24,11 @@ from ansptr.vocabulary.stored import load_vocabulary
 QUESTION = "When was the tower completed?"
 FACT = "The Eiffel Tower was completed in 1889."
 ASIDE = "Bees keep their honey in wax cells. Most of them never leave the valley."
+INT8_ERROR = 0.05  # in a logit
 
 
-def reference_logits(weights, family, ids, segments):
-    """transformers' encoder, written out for one unpadded row."""
+def reference_logits(weights, family, ids, segments, head=None):
+    """transformers' encoder, written out for one unpadded row. `head` is a cross-encoder's."""
 
     def dense(x, name):
         return x @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
@@ -50,6 +54,9 @@ def reference_logits(weights, family, ids, segments):
         x = norm(x + dense(np.hstack(found), merge), first_norm)
         inner = dense(x, widen)
         x = norm(x + dense(inner * (1 + np.vectorize(math.erf)(inner / math.sqrt(2))) / 2, narrow), last_norm)
+    if head:
+        pooled = dense(x[0], head[0])
+        return dense(np.maximum(pooled, 0) if family == "distilbert" else np.tanh(pooled), head[1])[0]
     return dense(x, "qa_outputs")
 
 
@@ -64,6 +71,8 @@ def test_logits_follow_the_checkpoint(ansptr, tmp_path, family):
         *(pad([side.ids_of(0), side.ids_of(1)]) for side in (contexts, questions))
     )
     outputs = restore(tmp_path / "model")(inputs)
+    for name, rounded in OnnxNetwork(tmp_path / "model" / ONNX_GRAPH)(inputs).items():
+        np.testing.assert_allclose(rounded, outputs[name], atol=INT8_ERROR)
 
     tokenizer = Tokenizer.from_file(str(tmp_path / "model/lexicon/tokenizer.json"))
     first, separator = map(
@@ -79,11 +88,45 @@ def test_logits_follow_the_checkpoint(ansptr, tmp_path, family):
 
 
 @pytest.mark.parametrize(
+    ("family", "head"),
+    [
+        ("bert", ("bert.pooler.dense", "classifier")),
+        ("distilbert", ("pre_classifier", "classifier")),
+        ("roberta", ("classifier.dense", "classifier.out_proj")),
+    ],
+)
+def test_a_cross_encoder_follows_its_checkpoint_and_ranks(ansptr, tmp_path, family, head):
+    checkpoint = write_checkpoint(tmp_path / "checkpoint", family)
+    settings, weights = checkpoint / "config.json", load_file(checkpoint / "model.safetensors")
+    config = {"architectures": ["AnyForSequenceClassification"], "id2label": {"0": "LABEL_0"}}
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | config))
+    random = np.random.default_rng(0)
+    for name, units in zip(head, (8, 1), strict=True):
+        weights[f"{name}.weight"], weights[f"{name}.bias"] = (
+            random.normal(0, 0.5, shape).astype(np.float32) for shape in ((units, 8), units)
+        )
+    save_file(weights, checkpoint / "model.safetensors")
+    assert "--cascade is for" in ansptr("import", checkpoint, "model", "--cascade").error
+    assert ansptr("import", checkpoint, "model").code == 0
+
+    encoder = CrossEncoder.load(tmp_path / "model")
+    question, *texts = encoder.vocabulary.first_ids([QUESTION, FACT, ASIDE])
+    rows = [encoder.vocabulary.one_row(question, text) for text in texts]
+    expected = [reference_logits(weights, family, row["ids"][0], row["segments"][0], head) for row in rows]
+    pairs = [(QUESTION, FACT), (QUESTION, ASIDE)]
+    exact = replace(encoder, network=restore(tmp_path / "model"))
+    np.testing.assert_allclose(exact.score(pairs), expected, atol=1e-4)
+    ranked = sorted(Ranker.load(tmp_path / "model").rank(QUESTION, [FACT, ASIDE]), key=lambda r: r.position)
+    np.testing.assert_allclose([each.score for each in ranked], expected, atol=INT8_ERROR)
+
+
+@pytest.mark.parametrize(
     ("config", "drop", "message"),
     [
         ({"model_type": "albert"}, "", "'albert' is not supported"),
         ({"architectures": ["BertForMaskedLM"]}, "", "BertForMaskedLM has no span head"),
         ({"architectures": None}, "qa_outputs", "has no span head"),
+        ({"architectures": ["BertForSequenceClassification"]}, "", "is a classifier with 2 labels"),
         ({"hidden_act": "relu"}, "", "its hidden_act is 'relu'"),
         ({"max_position_embeddings": 128}, "", "fewer than the 512 positions"),
         ({"num_hidden_layers": 3}, "", "lacks the weight bert.encoder.layer.2"),
@@ -140,6 +183,29 @@ def test_the_cascade_shows_the_transformer_little_or_nothing(starter, transforme
     assert slow.read == [FACT, FACT]  # the starter cannot tell that there is no answer
 
 
+@pytest.mark.parametrize("long_words", ["x1" * 80_000, ("q7" * 150 + " ") * 300], ids=["one", "many"])
+def test_long_words_do_not_lengthen_what_the_transformer_reads(starter, transformer, long_words):
+    slow = Recorder(Reader.load(transformer).source)
+    context = f"The tower was completed in {long_words} 1889."
+    [answer] = Reader(Cascade(starter.source, slow, Thresholds(sure=1.1, worth=0))).answer(QUESTION, context)
+    assert answer.text == context[answer.start : answer.end]
+    assert 0 < len(slow.read[0]) < 3000
+
+
+def test_the_earlier_accurate_answers_while_the_new_one_cannot_be_made(
+    tmp_path, monkeypatch, transformer, capfd
+):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(builtin, "ACCURATE_CHECKPOINT", str(tmp_path))  # which holds no checkpoint
+    earlier = shutil.copytree(transformer, tmp_path / "ansptr/accurate-1")
+    manifest = json.loads((earlier / "manifest.json").read_text())
+    del manifest["files"][ONNX_GRAPH]
+    (earlier / ONNX_GRAPH).unlink()
+    (earlier / "manifest.json").write_text(json.dumps(manifest))
+    assert Reader.load("accurate").answer(QUESTION, FACT)[0].text in FACT
+    assert capfd.readouterr().out == ""
+
+
 def test_accurate_is_made_on_first_use_and_bundles(ansptr, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     checkpoint = write_checkpoint(tmp_path / "checkpoint", "bert")
@@ -159,6 +225,7 @@ def test_accurate_is_made_on_first_use_and_bundles(ansptr, tmp_path, monkeypatch
     assert (tmp_path / "why.png").stat().st_size
 
     assert ansptr("bundle", "accurate", "upload").code == 0
+    assert "tensorflow" not in (tmp_path / "upload/requirements.txt").read_text()
     outcome = python_without_extras(tmp_path / "upload", SAMPLE_TEST, "there.json", cwd=tmp_path)
     assert outcome.code == 0, outcome.err
     assert (tmp_path / "there.json").read_text() == (tmp_path / "here.json").read_text()

@@ -15,7 +15,9 @@ SAMPLE_TEST = _ROOT / "data" / "sample-test.json"
 STARTER = _ROOT / "saved_models" / "starter"
 _BUILT_IN = {"starter": STARTER, "reranker": _ROOT / "saved_models" / "reranker"}
 ACCURATE_CHECKPOINT = "deepset/tinyroberta-squad2"
-_ACCURATE_EDITION = "accurate-1"  # a new checkpoint, starter or threshold needs a new name
+_ACCURATE_EDITION = "accurate-2"  # a new checkpoint, starter, threshold or calibration needs a new name
+_EARLIER_EDITION = "accurate-1"
+_STANDARD_ERROR = 2
 
 
 def model_folder(model: str | Path) -> Path:
@@ -34,9 +36,17 @@ def _accurate() -> Path:
         return folder
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
-            log.warning("First use of accurate: downloading %s (330 MB) into %s", ACCURATE_CHECKPOINT, folder)
+            log.warning(
+                "First use of accurate: converting %s (a 330 MB download) into %s",
+                ACCURATE_CHECKPOINT,
+                folder,
+            )
             # In its own process, as answering never loads the model-building code or pays for its memory.
             command = ["-m", "ansptr", "import", ACCURATE_CHECKPOINT, str(folder), "--cascade"]
-            if subprocess.run([sys.executable, *command], cwd=_PACKAGE.parent).returncode:
-                raise InputError("accurate could not be set up; the next use tries again")
-    return folder
+            subprocess.run([sys.executable, *command], cwd=_PACKAGE.parent, stdout=_STANDARD_ERROR)
+    if folder.exists():
+        return folder
+    if not (earlier := folder.with_name(_EARLIER_EDITION)).exists():
+        raise InputError("accurate could not be set up; the next use tries again")
+    log.warning("Using the slower edition in %s; the next use tries again", earlier)
+    return earlier
