@@ -45,6 +45,6 @@ def _open(path: Path) -> Any:
         options.enable_mem_pattern = False  # it would keep a plan for every shape that it has seen
         options.log_severity_level = 4
         try:
-            return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+            return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"], enable_fallback=0)
         except Exception as error:  # its errors share no other base
             raise InputError(f"{path}: the ONNX graph is damaged ({type(error).__name__})") from error
