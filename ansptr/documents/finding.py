@@ -8,7 +8,7 @@ from ansptr.documents.answers import Candidate
 from ansptr.documents.sizes import sentences
 from ansptr.formats.predictions import Answer
 
-_LIKELY = 0.1
+LIKELY = 0.1
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Finding(Answer):
     @property
     def is_likely(self) -> bool:
         """Otherwise it is only a guess."""
-        return self.score >= _LIKELY
+        return self.score >= LIKELY
 
     def as_json(self) -> dict[str, Any]:
         values = {each.name: getattr(self, each.name) for each in fields(self)}

@@ -73,6 +73,7 @@ class Library:
         """What the index may call this source. Nothing on the disk is looked at."""
         path = Path(source)
         roots = [(named, real) for named, real in self.roots if path.is_relative_to(named)]
+        roots = [(named, real) for named, real in roots if ".." not in path.relative_to(named).parts]
         return [str(real / path.relative_to(named)) for named, real in roots][:1] or [source][
             : source in self.metadata
         ]
