@@ -16,6 +16,7 @@ from ansptr.cli import (
     predict,
     preprocess,
     run,
+    serve,
     train,
     vectors,
 )
@@ -25,6 +26,7 @@ _COMMANDS = {
     command.__name__.rpartition(".")[2]: command
     for command in (
         ask,
+        serve,
         index,
         run,
         preprocess,

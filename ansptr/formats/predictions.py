@@ -97,7 +97,7 @@ def write_predictions(path: Path, predictions: Predictions) -> None:
     if separator := _SEPARATORS.get(path.suffix.lower()):
         table = csv.writer(text := io.StringIO(), delimiter=separator)
         table.writerow(predictions.rows[0])
-        table.writerows(map(_inert, row.values()) for row in predictions.rows)
+        table.writerows(map(inert, row.values()) for row in predictions.rows)
         with new_file(path) as file:
             file.write(text.getvalue().encode("utf-8-sig", errors="replace"))  # the mark tells Excel
         return
@@ -133,7 +133,7 @@ def _read_table(path: Path, separator: str) -> Predictions:
     return predictions
 
 
-def _inert(cell: object) -> object:
+def inert(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 

@@ -1,0 +1,1 @@
+"""`ansptr serve`: a page for people and an API for programs."""
