@@ -153,6 +153,11 @@ def test_hidden_elements_and_navigation_are_not_text(unseen):
     assert texts(f"{unseen}<p>Seen.</p>", "html") == ["Seen."]
 
 
+def test_a_heading_that_links_back_to_the_contents_is_still_a_heading():
+    page = '<h2><a class="toc-backref" href="#id1" role="doc-backlink">Why tabs?</a></h2><p>Habit.</p>'
+    assert extract_text(page, "html").blocks[-1].headings == ("Why tabs?",)
+
+
 def test_what_can_be_shown_is_text():
     style = "<style>.a{display:none} .open .a{display:block} @media print{.b{display:none}}</style>"
     body = (

@@ -108,6 +108,19 @@ def test_only_the_hyphens_of_line_ends_are_taken_out(read):
     assert whole == f"{FULL} thermostat {FULL} self-service {FULL} X-Ray."
 
 
+def test_an_address_is_whole_across_lines(read):
+    rows = (
+        f"{FULL} ann@lists.",
+        f"example.org {FULL} https://example.org/",
+        f"and {FULL} https://",
+        "example.org/a.",
+    )
+    (whole,) = texts(read(lines(50, 50, *rows)))
+    assert (
+        whole == f"{FULL} ann@lists.example.org {FULL} https://example.org/ and {FULL} https://example.org/a."
+    )
+
+
 def test_a_footnote_neither_parts_a_sentence_nor_lengthens_a_number(read):
     mark = "BT /R 10 Tf 50 720 Td (It opened in 1931) Tj /R 6 Tf 4 Ts (2) Tj 0 Ts ET "
     first = mark + lines(50, 110, FULL, FULL) + text(50, 700, "2 So the warden says.", 8)

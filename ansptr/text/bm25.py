@@ -31,9 +31,7 @@ class Index:
 
         logging.getLogger("bm25s").setLevel(logging.WARNING)  # it sets its own to DEBUG
         terms = _Terms()
-        corpus = [
-            list(filter(None, map(terms.__getitem__, WORD.findall(p)))) or [_NO_TERM] for p in passages
-        ]
+        corpus = [list(filter(None, map(terms.__getitem__, WORD.findall(p)))) or [_NO_TERM] for p in passages]
         self._numbers = terms.numbers
         self._bm25 = bm25s.BM25(k1=0.6, b=0.6)
         self._bm25.index((corpus, self._numbers), show_progress=False)

@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from ansptr.documents.extract.builder import set_of
 
 _TAGS = set_of("head title script style template noscript svg nav select iframe del s strike rt")
-_ROLES = set_of("navigation menu menubar search doc-toc doc-index doc-backlink doc-noteref")
+_ROLES = set_of("navigation menu menubar search doc-toc doc-index doc-noteref")
 # The class names and ids that site builders and CSS frameworks give to such elements.
 _NAMES = set_of(
     "nav navbar navigation navheader navfooter breadcrumb breadcrumbs pagination skip-link toc "
     "toctree-wrapper table-of-contents list-of-tables list-of-figures indextable headerlink hash-link "
+    "backrefs footnote-back footnote-backref data-footnote-backref "
     "footnote-reference link-target mw-editsection linenos sr-only visually-hidden screen-reader-text"
 )
 _UNLESS_SHOWN = re.compile(r"(?:^|\s)(?:hidden|d-none)(?:\s|$)")

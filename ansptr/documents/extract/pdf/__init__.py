@@ -17,6 +17,8 @@ from ansptr.documents.extract.tables import add_table
 _NO_TITLE = re.compile(r"untitled|anonymous|^microsoft |presentation$|^slide \d|\.\w{3,4}$|^\W*$", re.I)
 _WORD = re.compile(r"\w+(?:- ?\w+)?")  # the halves of a word that is cut at a line's end are not words
 _UNLISTED = 20  # the level of the largest headings that are not in the outline
+# A line that ends inside a web or mail address, and the line that has the rest of it.
+_BROKEN_ADDRESS = re.compile(r".*(?:://|\w@)\S*(?:\.\n[a-z]|(?<=[/_@])\n[\w~-]+[./]\w).*")
 
 
 def read(content: bytes) -> Document:
@@ -147,7 +149,7 @@ def _joined(segments: Iterable[Segment], words: set[str]) -> Pieces:
         if pieces and pieces[-1][0].endswith(("-", "\xad")) and pieces[-1][0][-2:-1].isalnum():
             if _was_hyphenated(pieces[-1][0][:-1], segment.text, words):
                 pieces[-1] = part(pieces[-1], 0, len(pieces[-1][0]) - 1)
-        elif pieces:
+        elif pieces and not _BROKEN_ADDRESS.fullmatch(f"{pieces[-1][0][-200:]}\n{segment.text[:200]}"):
             needs_colon = segment.is_field and pieces[-1][0][-1].isalnum()
             pieces.append(after("; " if was_field else ": " if needs_colon else " ", pieces[-1]))
         pieces += segment.pieces
