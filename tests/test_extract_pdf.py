@@ -109,16 +109,12 @@ def test_only_the_hyphens_of_line_ends_are_taken_out(read):
 
 
 def test_an_address_is_whole_across_lines(read):
-    rows = (
-        f"{FULL} ann@lists.",
-        f"example.org {FULL} https://example.org/",
-        f"and {FULL} https://",
-        "example.org/a.",
-    )
-    (whole,) = texts(read(lines(50, 50, *rows)))
-    assert (
-        whole == f"{FULL} ann@lists.example.org {FULL} https://example.org/ and {FULL} https://example.org/a."
-    )
+    for first, second, whole in (
+        ("ann@lists.", "example.org today.", "ann@lists.example.org today."),
+        ("https://", "example.org/a.", "https://example.org/a."),
+        ("https://example.org/", "and no more.", "https://example.org/ and no more."),
+    ):
+        assert texts(read(lines(50, 50, f"{FULL} {first}", second))) == [f"{FULL} {whole}"]
 
 
 def test_a_footnote_neither_parts_a_sentence_nor_lengthens_a_number(read):
