@@ -92,7 +92,7 @@ async def document(body: schemas.Open, request: Request, service: Serving) -> Re
         text = service.text(body.source)
         return {"text": text[body.start : body.start + body.length], "start": body.start, "total": len(text)}
 
-    return await service.queue.run(request, excerpt)
+    return await service.quick_queue.run(request, excerpt)
 
 
 @router.post("/feedback", response_model=dict[str, bool])
@@ -106,7 +106,7 @@ async def feedback(body: schemas.Mark, request: Request, service: Serving) -> Re
         file.add(body.question, text, body.start, body.answer, body.source or "")
         return {"saved": True}
 
-    return await service.queue.run(request, save)
+    return await service.quick_queue.run(request, save)
 
 
 @router.get("/files", response_model=schemas.Files)

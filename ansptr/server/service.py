@@ -30,6 +30,7 @@ class Service:
         self.feedback = Feedback(feedback, paths) if feedback else None
         self.watcher = Watcher(paths, self.reader) if paths else None
         self.queue = Queue()
+        self.quick_queue = Queue()  # opening a document or saving feedback does not wait behind questions
         self._log_questions = log_questions
 
     def documents(self) -> Documents:

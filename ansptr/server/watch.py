@@ -64,9 +64,10 @@ class Watcher:
         while not self._stopping.wait(pause):
             began = time.thread_time()
             try:
-                if not any(documents.refresh(self._report)):
-                    pause = max(_PAUSE, _PAUSE_PER_LOOK * (time.thread_time() - began))
+                changes = documents.refresh(self._report)
                 self._count(documents)
+                if not any(changes):
+                    pause = max(_PAUSE, _PAUSE_PER_LOOK * (time.thread_time() - began))
                 self.problem = None
             except Exception as error:  # such as a disk that is away; the old index still answers
                 if self.problem != str(error):

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 from fastapi import HTTPException, Request, Response
 
@@ -26,7 +27,8 @@ class Queue:
             raise HTTPException(503, cause, {"Retry-After": "1"})
         self._length += 1
         job = self._pool.submit(lambda: reply(work()))
-        leaving = asyncio.ensure_future(request.receive())  # the body has been read, so nothing else can come
+        # The body has been read, so nothing else can be received.
+        leaving: asyncio.Future[Any] = asyncio.ensure_future(request.receive())
         try:
             done = asyncio.wrap_future(job)
             await asyncio.wait([done, leaving], return_when=asyncio.FIRST_COMPLETED)
