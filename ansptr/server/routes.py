@@ -60,7 +60,7 @@ async def answer_batch(body: schemas.AnswerBatch, request: Request, service: Ser
     """A list of answers for each pair. One that cannot be read gets an empty list."""
     pairs = [(pair.question, pair.context) for pair in body.pairs]
     service.note(question for question, _ in pairs)
-    return await service.queue.run(request, lambda: service.reader.answer_batch(pairs, body.top_k))
+    return await service.queue.run(request, lambda: list(service.reader.stream(pairs, body.top_k)))
 
 
 @router.post("/rank", response_model=list[Ranked])

@@ -4,7 +4,7 @@ import { cut, element, highlighted, length, server, shortName } from "./common.j
 import { allowCorrection, feedbackButtons } from "./feedback.js";
 import { openDocument, openText } from "./viewer.js";
 
-const HEADLINE = 110; // a longer answer is shown only in its passage
+const HEADLINE = 70; // a longer answer is shown only in its passage
 const AROUND = 240;
 const GLIMPSE = 180; // of a section that is only near
 

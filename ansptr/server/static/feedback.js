@@ -28,7 +28,7 @@ export function feedbackButtons(passage, answer, start) {
       },
       (error) => (outcome.textContent = error.message),
     );
-  const other = element("button", {}, "Correct it");
+  const other = element("button", {}, answer ? "Correct it" : "Mark an answer");
   other.onclick = () => {
     open(passage, "", 0);
     opener = other;
@@ -55,7 +55,7 @@ document.addEventListener("selectionchange", () => {
   const selection = getSelection();
   if (!server.takes_feedback || selection.isCollapsed) return;
   const range = selection.getRangeAt(0);
-  const node = range.startContainer.parentElement?.closest(".correctable");
+  const node = [...document.querySelectorAll(".correctable")].find((each) => each.contains(range.startContainer));
   if (!node) return;
   const before = new Range();
   before.setStart(node, 0);
