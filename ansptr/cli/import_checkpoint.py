@@ -1,4 +1,4 @@
-"""Import an extractive BERT, DistilBERT or RoBERTa checkpoint as a model."""
+"""Import a BERT, DistilBERT or RoBERTa reader or cross-encoder as a model."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

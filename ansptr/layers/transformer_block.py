@@ -24,18 +24,18 @@ class TransformerBlock(keras.Layer):
     def build(self, states_shape: object) -> None:
         """The layers build themselves when first called."""
 
-    def call(self, states: Tensor, real: Tensor, *, drop: Dropout, only_first: bool = False) -> Tensor:
+    def call(self, states: Tensor, real: Tensor, *, drop: Dropout, wanted: Tensor | None = None) -> Tensor:
         """`states` is (batch * token, hidden), so that each dense layer is one product.
 
-        `real` is false on padding. With `only_first`, the result is just each row's first token.
+        `real` is false on padding. The result is for all tokens, or for as many `wanted` ones from each row.
         """
 
         def in_rows(tokens: Tensor) -> Tensor:
             return ops.reshape(tokens, (ops.shape(real)[0], -1, tokens.shape[-1]))
 
         key, value = in_rows(self.key(states)), in_rows(self.value(states))
-        if only_first:
-            states = in_rows(states)[:, 0]
+        if wanted is not None:
+            states = ops.take(states, wanted, axis=0)
         found = _attend(in_rows(self.query(states)), key, value, real, self.heads)
         states = self.attention_norm(
             states + drop.each(self.merge(ops.reshape(found, (-1, states.shape[-1]))))

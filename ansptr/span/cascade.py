@@ -23,7 +23,7 @@ class Thresholds(NamedTuple):
     """Chosen on the articles that the starter's training held out, by benchmarks/cascade_thresholds.py."""
 
     sure: float = 0.9  # from this probability up, the fast reader's answer stands
-    worth: float = 0.0005  # a sentence is read if it holds this much probability for each of its tokens
+    worth: float = 0.0003  # a sentence is read if it holds this much probability for each of its tokens
 
 
 @dataclass(frozen=True)

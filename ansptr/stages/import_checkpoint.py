@@ -6,11 +6,12 @@ from pathlib import Path
 from ansptr.errors import InputError, file_errors
 from ansptr.progress import log
 from ansptr.runtimes.startup import start_tensorflow
+from ansptr.span.calibration import Calibration
 from ansptr.span.cascade import FIRST_STAGE, Thresholds
 from ansptr.span.models.base import SpanModel
 from ansptr.stages.pretrained import Pretrained
 from ansptr.stages.sources import PathLike
-from ansptr.store.builtin import STARTER
+from ansptr.store.builtin import ACCURATE_CHECKPOINT, STARTER
 from ansptr.store.files import hash_files
 from ansptr.store.folders import check_replaceable, copy_folder, kind_of, new_folder
 from ansptr.store.hub import WEIGHTS
@@ -18,6 +19,8 @@ from ansptr.store.manifests import ModelManifest
 from ansptr.vocabulary.stored import VOCABULARY_FOLDER, hash_vocabulary
 
 _MAX_ANSWER_TOKENS = 30
+# Of each behind the starter, from benchmarks/cascade_thresholds.py.
+_CASCADE_CALIBRATIONS = {ACCURATE_CHECKPOINT: Calibration(0.349, 1.426)}
 
 
 @file_errors()
@@ -45,6 +48,8 @@ def import_checkpoint(
         has_null=reads,
         cascade=Thresholds()._asdict() if cascade else None,
     )
+    if cascade and (calibration := _CASCADE_CALIBRATIONS.get(str(checkpoint))):
+        manifest.calibration = calibration.slope, calibration.shift
     with new_folder(Path(out), manifest) as folder:
         pretrained.save_vocabulary(folder / VOCABULARY_FOLDER)
         manifest.vocabulary_hash = hash_vocabulary(folder)

@@ -29,11 +29,12 @@ class CrossEncoderModel(Encoder):
         from ansptr.layers import Dropout
         from ansptr.layers.transformer_block import imported_dense
 
-        encode = self.define_encoder(graph, only_first=True)
+        encode = self.define_encoder(graph)
         pool, score = graph.add(imported_dense(self.hidden, "pool")), graph.add(imported_dense(1, "score"))
 
         def forward(inputs: Tensors, drop: Dropout) -> Tensors:
-            pooled = activations.get(self.activation)(pool(encode(inputs, drop)))
+            first = encode(inputs, 0 * inputs["ids"][:, :1], drop)
+            pooled = activations.get(self.activation)(pool(first))
             return {"scores": ops.squeeze(score(drop.each(pooled)), -1)}
 
         return forward

@@ -37,10 +37,8 @@ class Encoder(Model):
     dropout: DropoutRate = 0.1
     encoder: EncoderSizes
 
-    def define_encoder(
-        self, graph: "Graph", only_first: bool = False
-    ) -> Callable[[Tensors, "Dropout"], Tensor]:
-        """To (batch * piece, hidden) states, or to (batch, hidden) for `only_first` piece of each row."""
+    def define_encoder(self, graph: "Graph") -> Callable[[Tensors, Tensor, "Dropout"], Tensor]:
+        """It gives (batch * k, hidden) states, at (batch, k) places. The last block works on no others."""
         from keras import layers, ops
 
         from ansptr.layers.transformer_block import Norm, TransformerBlock
@@ -58,13 +56,14 @@ class Encoder(Model):
             for i in range(sizes.blocks)
         ]
 
-        def encode(inputs: Tensors, drop: "Dropout") -> Tensor:
-            length, real = ops.shape(inputs["ids"])[1], inputs["mask"]
+        def encode(inputs: Tensors, places: Tensor, drop: "Dropout") -> Tensor:
+            batch, length = ops.shape(inputs["ids"])
             states = pieces(inputs["ids"]) + segments(inputs["segments"]) + positions(ops.arange(length))
-            states = drop.each(input_norm(ops.reshape(states, (-1, hidden))))
-            for block in blocks:
-                states = block(states, real, drop=drop, only_first=only_first and block is blocks[-1])
-            return states
+            states = drop.each(input_norm(ops.reshape(states, (-1, hidden))))  # (batch * piece, hidden)
+            for block in blocks[:-1]:
+                states = block(states, inputs["mask"], drop=drop)
+            wanted = ops.reshape(places + length * ops.arange(batch)[:, None], (-1,))
+            return blocks[-1](states, inputs["mask"], drop=drop, wanted=wanted)
 
         return encode
 
@@ -92,10 +91,10 @@ class Transformer(Encoder, SpanModel):
         encode, point = self.define_encoder(graph), graph.add(imported_dense(2, "point"))
 
         def forward(inputs: Tensors, drop: "Dropout") -> Tensors:
-            logits = ops.reshape(point(encode(inputs, drop)), (*ops.shape(inputs["ids"]), 2))
+            places = ops.pad(inputs["passage_places"], [(0, 0), (1, 0)])  # after the first marker's
+            logits = ops.reshape(point(encode(inputs, places, drop)), (*ops.shape(places), 2))
             start, end = (
-                ops.take_along_axis(side - side[:, :1], inputs["passage_places"], axis=1)
-                + mask_bias(inputs["passage_mask"], graph.compute_dtype)
+                side[:, 1:] - side[:, :1] + mask_bias(inputs["passage_mask"], graph.compute_dtype)
                 for side in ops.unstack(logits, axis=-1)
             )
             return {"start_logits": start, "end_logits": end}
