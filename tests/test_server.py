@@ -190,6 +190,15 @@ def test_a_full_queue_is_refused_and_empties_when_its_clients_leave(server):
     assert "Traceback" not in server.log
 
 
+def test_batches_take_turns_with_single_questions(server):
+    batches = [server.send("/ask/batch", {"questions": [BUILT["question"]] * 100}) for _ in range(9)]
+    assert server.call("/ask", BUILT).json[0]["text"] == "1820"
+    finished, _, _ = select([each.sock for each in batches], [], [], 0)
+    for connection in batches:
+        connection.close()
+    assert not finished
+
+
 def test_new_changed_and_removed_files_are_picked_up(server):
     def best():
         return server.call("/ask", {"question": "When does the ferry leave?"}).json[0]["text"]

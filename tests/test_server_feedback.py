@@ -1,7 +1,10 @@
 import csv
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 from server_process import CANAL
 
 from ansptr.errors import InputError
@@ -27,6 +30,20 @@ def test_rows_are_read_back_with_their_answers_in_place(tmp_path, name):
         assert example.context.startswith(gold.text, gold.start)
         assert example.question.lstrip("'") == "=What is it?"
     assert path.stat().st_mode & 0o077 == 0
+
+
+TEXT = st.text(st.sampled_from("ab 1.,;'\"=-[{}]`\\\n\r\t\0\x85\u2028\ufeffé🎉"), max_size=12)
+
+
+@given(st.sampled_from(["marks.jsonl", "marks.csv"]), TEXT, TEXT, TEXT)
+def test_any_selection_is_read_back(tmp_path_factory, name, before, words, after):
+    assume(any(map(str.isalpha, words)))
+    feedback = Feedback(tmp_path_factory.mktemp("marks") / name, [])
+    feedback.add("What?", before + words + after, len(before), words)
+    [example] = read_dataset(feedback.path).examples
+    [gold] = example.answers
+    assert gold.text == re.sub("[\0\r]", " ", words).strip()
+    assert example.context.startswith(gold.text, gold.start)
 
 
 def test_no_cell_of_a_table_is_a_formula(tmp_path):

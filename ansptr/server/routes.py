@@ -1,11 +1,13 @@
 """The API. Each docstring is shown on its page, /docs."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 
 from ansptr import __version__
 from ansptr.choice.ranker import Ranked
+from ansptr.documents.collection import question_problem
 from ansptr.documents.finding import LIKELY, Finding
 from ansptr.formats.predictions import Answer
 from ansptr.formats.records import located
@@ -26,62 +28,49 @@ router = APIRouter(responses={"default": {"model": schemas.Error, "description":
 @router.post("/ask", response_model=list[Finding])
 async def ask(body: schemas.Ask, request: Request, service: Serving) -> Response:
     """The best answers in the documents, as `ansptr ask --json` prints them."""
-    documents = service.documents()
-    service.note([body.question])
-    return await service.queue.run(
-        request, lambda: [each.as_json() for each in documents.ask(body.question, body.top_k)]
-    )
+    return reply(await service.queue.run(request, partial(service.asker(body.top_k), body.question)))
 
 
 @router.post("/ask/batch", response_model=list[list[Finding]])
 async def ask_batch(body: schemas.AskBatch, request: Request, service: Serving) -> Response:
     """A list of answers for each question. One that cannot be read gets an empty list."""
-    documents = service.documents()
-    service.note(body.questions)
-    return await service.queue.run(
-        request,
-        lambda: [
-            [each.as_json() for each in found] for found in documents.ask_batch(body.questions, body.top_k)
-        ],
+    one = service.asker(body.top_k)
+    return reply(
+        await service.queue.map(request, lambda q: [] if question_problem(q) else one(q), body.questions)
     )
 
 
 @router.post("/answer", response_model=list[Answer])
 async def answer(body: schemas.AnswerOne, request: Request, service: Serving) -> Response:
     """The best answers in the text that is sent. Offsets count Unicode code points."""
-    service.note([body.question])
-    return await service.queue.run(
-        request, lambda: service.reader.answer(body.question, body.context, body.top_k)
-    )
+    service.note(body.question)
+    read = partial(service.reader.answer, body.question, body.context, body.top_k)
+    return reply(await service.queue.run(request, read))
 
 
 @router.post("/answer/batch", response_model=list[list[Answer]])
 async def answer_batch(body: schemas.AnswerBatch, request: Request, service: Serving) -> Response:
     """A list of answers for each pair. One that cannot be read gets an empty list."""
-    pairs = [(pair.question, pair.context) for pair in body.pairs]
-    service.note(question for question, _ in pairs)
-    return await service.queue.run(request, lambda: list(service.reader.stream(pairs, body.top_k)))
+    service.note(*(pair.question for pair in body.pairs))
+    found = service.reader.stream([(pair.question, pair.context) for pair in body.pairs], body.top_k)
+    return reply(await service.queue.run(request, lambda: list(found)))
 
 
 @router.post("/rank", response_model=list[Ranked])
 async def rank(body: schemas.Rank, request: Request, service: Serving) -> Response:
     """The candidates, or an FAQ's own answers, with the best first."""
-    service.note([body.question])
-    return await service.queue.run(
-        request, lambda: service.ranker.rank(body.question, body.candidates, body.context)[: body.top_k]
-    )
+    return reply(await service.queue.run(request, partial(service.rank, body, body.top_k)))
 
 
 @router.post("/rank/batch", response_model=list[list[Ranked]])
 async def rank_batch(body: schemas.RankBatch, request: Request, service: Serving) -> Response:
     """A ranking for each question."""
 
-    def one(position: int, asked: schemas.Choice) -> list[Ranked]:
+    def one(position: int) -> list[Ranked]:
         with located(f"questions.{position}"):
-            return service.ranker.rank(asked.question, asked.candidates, asked.context)[: body.top_k]
+            return service.rank(body.questions[position], body.top_k)
 
-    service.note(each.question for each in body.questions)
-    return await service.queue.run(request, lambda: [one(*each) for each in enumerate(body.questions)])
+    return reply(await service.queue.map(request, one, range(len(body.questions))))
 
 
 @router.post("/document", response_model=schemas.Excerpt)
@@ -92,7 +81,7 @@ async def document(body: schemas.Open, request: Request, service: Serving) -> Re
         text = service.text(body.source)
         return {"text": text[body.start : body.start + body.length], "start": body.start, "total": len(text)}
 
-    return await service.quick_queue.run(request, excerpt)
+    return reply(await service.quick_queue.run(request, excerpt))
 
 
 @router.post("/feedback", response_model=dict[str, bool])
@@ -106,7 +95,7 @@ async def feedback(body: schemas.Mark, request: Request, service: Serving) -> Re
         file.add(body.question, text, body.start, body.answer, body.source or "")
         return {"saved": True}
 
-    return await service.quick_queue.run(request, save)
+    return reply(await service.quick_queue.run(request, save))
 
 
 @router.get("/files", response_model=schemas.Files)
@@ -124,7 +113,7 @@ async def status(service: Serving) -> Response:
     offers = schemas.Status(takes_feedback=bool(service.feedback), likely=LIKELY)
     if watcher := service.watcher:
         offers.has_documents, offers.ready, offers.folder = True, bool(watcher.documents), watcher.folder
-        offers.indexing, offers.problem = watcher.indexing, watcher.problem
+        offers.indexing, offers.problem = list(watcher.indexing or ()), watcher.problem
         offers.indexed, offers.listing = watcher.indexed, watcher.listing
         offers.skipped = len(watcher.documents.skipped) if watcher.documents else 0
     return reply(offers.model_dump())

@@ -127,7 +127,7 @@ class Status(BaseModel):
     has_documents: bool = False
     folder: str = Field(default="", description="What every source starts with")
     ready: bool = True
-    indexing: tuple[int, int] | None = Field(default=None, description="Files read so far, and files to read")
+    indexing: list[int] = Field(default=[], description="While indexing: files read, and files to read")
     problem: str | None = Field(default=None, description="Why changes are not being picked up")
     indexed: int = 0
     skipped: int = 0

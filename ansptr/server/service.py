@@ -1,15 +1,17 @@
 """What one server offers: its models, its documents and its feedback file."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from fastapi import HTTPException
 
-from ansptr.choice.ranker import Ranker
+from ansptr.choice.ranker import Ranked, Ranker
 from ansptr.documents.collection import Documents
 from ansptr.errors import InputError
 from ansptr.progress import log
 from ansptr.server.feedback import Feedback
+from ansptr.server.schemas import Choice
 from ansptr.server.watch import Watcher
 from ansptr.server.work import Queue
 from ansptr.span.reader import Reader
@@ -47,6 +49,20 @@ class Service:
             raise HTTPException(404, "that source is not among the indexed documents")
         return self.documents().text(source)
 
-    def note(self, questions: Iterable[str]) -> None:
+    def asker(self, top_k: int) -> Callable[[str], list[dict[str, Any]]]:
+        """Refuses at once, before any wait in the queue, if there are no documents yet."""
+        documents = self.documents()
+
+        def ask(question: str) -> list[dict[str, Any]]:
+            self.note(question)
+            return [finding.as_json() for finding in documents.ask(question, top_k)]
+
+        return ask
+
+    def rank(self, asked: Choice, top_k: int) -> list[Ranked]:
+        self.note(asked.question)
+        return self.ranker.rank(asked.question, asked.candidates, asked.context)[:top_k]
+
+    def note(self, *questions: str) -> None:
         for question in questions if self._log_questions else ():
             log.info("Asked: %s", " ".join(question.split()))

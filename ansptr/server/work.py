@@ -1,17 +1,19 @@
 """The queue in which requests wait for a core."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, TypeVar
 
-from fastapi import HTTPException, Request, Response
+from fastapi import HTTPException, Request
 
 from ansptr.runtimes.cores import cores
-from ansptr.server.schemas import refusal, reply
 
 MAX_QUEUED = 64  # with those that are running
 _MOST_THREADS = 8  # each question spreads over the cores by itself as well
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 
 class Queue:
@@ -20,19 +22,30 @@ class Queue:
         self._pool = ThreadPoolExecutor(min(cores() + 1, _MOST_THREADS))
         self._length = 0  # only the event loop touches it
 
-    async def run(self, request: Request, work: Callable[[], object]) -> Response:
-        """What `work` returns, as JSON. If the client leaves before its turn, the work is not done."""
+    async def run(self, request: Request, work: Callable[[], _Result]) -> _Result:
+        [result] = await self.map(request, lambda _: work(), [None])
+        return result
+
+    async def map(
+        self, request: Request, work: Callable[[_Item], _Result], items: Iterable[_Item]
+    ) -> list[_Result]:
+        """Each item waits for its own turn, so a batch holds nobody up. Work ends when the client leaves."""
         if self._length >= MAX_QUEUED:
             cause = f"the server is busy with {MAX_QUEUED} requests; try again shortly"
             raise HTTPException(503, cause, {"Retry-After": "1"})
         self._length += 1
-        job = self._pool.submit(lambda: reply(work()))
         # The body has been read, so nothing else can be received.
         leaving: asyncio.Future[Any] = asyncio.ensure_future(request.receive())
         try:
-            done = asyncio.wrap_future(job)
-            await asyncio.wait([done, leaving], return_when=asyncio.FIRST_COMPLETED)
-            return refusal(499, "the client has left") if job.cancel() else await done
+            results = []
+            for item in items:
+                job = asyncio.wrap_future(self._pool.submit(work, item))
+                await asyncio.wait([job, leaving], return_when=asyncio.FIRST_COMPLETED)
+                if not job.done():
+                    job.cancel()
+                    raise HTTPException(499, "the client has left")
+                results.append(job.result())
+            return results
         finally:
             leaving.cancel()
             self._length -= 1

@@ -66,7 +66,7 @@ function showView() {
 }
 
 function showStatus() {
-  const [read, total] = server.indexing ?? [];
+  const [read, total] = server.indexing;
   $("#indexing").hidden = server.ready && !(total > 1);
   $("#indexing label").textContent = total
     ? `Indexing: ${read.toLocaleString("en")} of ${counted(total, "file")} read`
@@ -96,7 +96,7 @@ async function poll() {
   if (needsToken || "ready" in server) showView();
   if (view === "ask" && (view !== wasView || (server.ready && !wasReady))) askDocuments(linked("q"));
   clearTimeout(timer);
-  if (!needsToken && !document.hidden) timer = setTimeout(poll, server.ready && !server.indexing ? 3000 : 500);
+  if (!needsToken && !document.hidden) timer = setTimeout(poll, server.ready && !server.indexing.length ? 3000 : 500);
 }
 
 function onSubmit(name, act) {
