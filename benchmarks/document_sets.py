@@ -75,6 +75,10 @@ def main() -> None:
         for side, half in enumerate(halves):  # no paper or section is asked about in both
             asked = [{"collection": name} | each for topic, each in found if topic in topics[side::2]]
             half += chance.sample(asked, SAMPLE)
+    # The others are all large and technical, and the confidence must also hold for a page or two of prose.
+    (arguments.sets / "handbook").mkdir(exist_ok=True)
+    shutil.copy(ours / "handbook.md", arguments.sets / "handbook")
+    halves[0] += read_questions(ours / "handbook.jsonl")
     for name, half in zip(HALVES, halves, strict=True):
         write_questions(arguments.sets / f"{name}.jsonl", half)
 

@@ -158,3 +158,22 @@ def test_passages_hold_every_block_and_know_its_place(pieces):
             assert passage.cut(part.start, part.end) == block.text[start:end]
             assert passage.locate(part.start, part.end) == block.locate(start, end)
     assert next(blocks, None) is None
+
+
+def test_a_name_that_the_passage_lacks_lowers_the_confidence(starter):
+    documents = Documents.load(CASES / "headings.md", reader=starter)
+    [found] = documents.ask("How long is the Kestrel battery guaranteed for?")
+    assert found.score < 0.3
+
+
+def test_an_option_answers_which_option_and_heads_what_it_does(tmp_path, starter):
+    (path := tmp_path / "tool.html").write_text(
+        "<h1>Options</h1><dl><dt>--quiet</dt><dd>Print nothing but errors.</dd>"
+        "<dt>--keep-going</dt><dd>Continue after a file has failed.</dd></dl>"
+    )
+    documents = Documents.load(path, reader=starter)
+    [option], [how] = documents.ask_batch(
+        ["Which option continues after a failure?", "how to print only errors"]
+    )
+    assert (option.text, how.text) == ("--keep-going", "--quiet\n\nPrint nothing but errors.")
+    assert documents.text(path).count("--quiet") == 1

@@ -15,7 +15,7 @@ import pytest
 from conftest import with_package
 
 from ansptr import Documents, InputError
-from ansptr.documents import files
+from ansptr.documents import cache, files
 from ansptr.documents.library import Library
 
 QUESTION = "What is the code of the gate?"
@@ -141,7 +141,7 @@ def test_a_cache_that_cannot_be_written_does_not_stop_ask(ansptr, folder, tmp_pa
 BUILD = """
 import os, sys
 from pathlib import Path
-from ansptr.documents import files, index, library
+from ansptr.documents import cache, files, index, library
 files._BATCH_BYTES, remove, left = 20_000, index.Index._remove, [int(sys.argv[2])]
 def counted(self, path):
     left[0] -= 1
@@ -200,3 +200,12 @@ def test_the_command_lists_and_clears(ansptr, folder, indexes, tmp_path):
     assert "No index" in ansptr("index", "clear", "elsewhere").err
     assert ansptr("index", "clear", folder / "gate.md").out.startswith(f"Cleared {folder}")
     assert list(indexes.iterdir()) == []
+
+
+def test_an_index_that_was_cleared_while_open_leaves_its_successor_alone(folder, indexes, starter):
+    documents = Documents.load(folder, reader=starter)
+    cache.clear()
+    Library([folder], [])
+    assert documents.ask(QUESTION)[0].text == "4821"
+    assert documents.refresh() == (0, 0)
+    assert read_on_load(folder) is None

@@ -3,28 +3,31 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, zip_longest
 
 import numpy as np
 
 from ansptr.choice.cross_encoder import CrossEncoder
 from ansptr.documents.facts import Fact, find_facts
-from ansptr.documents.index import Index
+from ansptr.documents.index import Hit
 from ansptr.documents.passages import Passage, joined
-from ansptr.documents.questions import Question
-from ansptr.documents.search import Match
+from ansptr.documents.search import WILL_DO, Match
 from ansptr.documents.sizes import Span, section_opening, sentences, widened
 from ansptr.documents.terms import terms
 from ansptr.span.reader import Reader
 
-_SENTENCES_READ = 5  # by the cross-encoder
+Around = Callable[[Hit, int], list[Hit]]
+
 _REACH = 2  # passages on each side that an answer may spread into
-_SHARE_WEIGHT = 3.0
+_SHARE_WEIGHT = 4.0  # what a sentence that has all of the question adds to its passage's score
+_READER_WEIGHTS = {"fact": 1.0, "list": 0.3}  # for the log of its probability; other kinds need no reader
+_SENTENCES_READ = 8
 _SENTENCE_WEIGHT = 0.5
-_READER_WEIGHT = 1.0
-_LEAST_PROBABILITY = 1e-4
-_SURE_OF_SPAN = 0.02
+_LEAST_PROBABILITY = 1e-3
+_SURE_OF_SPAN = {"fact": 0.2, "list": 0.5}  # below this, the span's whole sentence is the answer
+_AS_GOOD = 2.0  # passages whose scores differ by less
 _SAME_AS_HEADING = 0.6
 
 
@@ -32,12 +35,11 @@ _SAME_AS_HEADING = 0.6
 class Candidate:
     match: Match
     sentence: Span
-    share: float  # of the question, in the sentence and its headings
-    relevance: float  # the cross-encoder's logit for the sentence
     span: Span
-    probability: float | None = None  # the reader's, where the span is its own
-    score: float = 0.0
-    section: Passage | None = None  # holds the span, if that may leave the match's passage
+    relevance: float  # the cross-encoder's logit for the passage, or for the sentence if that is higher
+    score: float
+    probability: float | None = None  # the reader's, of the span or of one in it
+    section: Passage | None = None  # set once the span has been widened
 
     @property
     def passage(self) -> Passage:
@@ -49,72 +51,59 @@ class Candidate:
 
 
 def best_answers(
-    question: Question, matches: list[Match], index: Index, reader: Reader, encoder: CrossEncoder
+    matches: list[Match], around: Around, reader: Reader, encoder: CrossEncoder
 ) -> Iterator[Candidate]:
     """Best first. They do not overlap, and no two say the same."""
+    if not matches:
+        return
+    question = matches[0].question
     each_match = [list(_sentences(match)) for match in matches]
-    facts: list[list[Fact]] = [[] for _ in matches]
-    if question.kind == "fact":
-        facts = list(find_facts(question, matches, reader))
-    spans = []
-    for candidates, found in zip(each_match, facts, strict=True):
-        # A reader that never learnt "not here" gives scores that hold only within one passage.
-        scale = 1 if reader.source.decoding.has_null else max((f.probability for f in found), default=1)
-        spans.append((candidates, found, scale))
-        for candidate in candidates if question.kind == "fact" else ():
-            held = sum(fact.probability for fact in found if fact.sentence == candidate.sentence)
-            candidate.probability = min(1, held / (scale or 1))
-    ranked = sorted((c for candidates in each_match for c in candidates), key=lambda c: -_score(c))
-    read = [c for c in ranked[:_SENTENCES_READ] if c.text != c.match.passage.text]
-    for candidate in ranked:
-        candidate.relevance = candidate.match.relevance
-    scores = encoder.score((question.text, c.match.labelled(c.text)) for c in read)
-    for candidate, score in zip(read, scores.tolist(), strict=True):
-        candidate.relevance = score
-    least = min(c.relevance - c.match.relevance for c in ranked[:_SENTENCES_READ])
-    for candidate in ranked[_SENTENCES_READ:]:
-        candidate.relevance = candidate.match.relevance + min(least, 0) - 2
-    if question.kind == "fact":
-        ranked = _added_up(
-            [c for candidates, found, scale in spans for c in _spans(candidates, found, scale)]
-        )
-    else:
-        for candidate in ranked:
-            candidate.score = _score(candidate)
-    taken: list[Candidate] = []
+    ranked = sorted(chain.from_iterable(each_match), key=lambda c: -c.score)
+    if matches[0].relevance < WILL_DO:
+        _read_alone(ranked, encoder)
+    if question.kind in _READER_WEIGHTS:
+        pairs = zip(each_match, find_facts(question, matches, reader), strict=True)
+        ranked = _added_up([c for pair in pairs for c in _spans(*pair, reader.source.decoding.has_null)])
+    taken: dict[int, list[Span]] = defaultdict(list)
     said = set()
     for candidate in sorted(ranked, key=lambda c: -c.score):
-        if not any(_overlap(candidate, other) for other in taken):
-            _size(candidate, index)
-            if _words(candidate.text) not in said and not any(_overlap(candidate, other) for other in taken):
-                taken.append(candidate)
+        in_file = taken[candidate.match.hit.file_id]
+        if not _overlaps(candidate.span, in_file):
+            _size(candidate, around)
+            if _words(candidate.text) not in said and not _overlaps(candidate.span, in_file):
+                in_file.append(candidate.span)
                 said.add(_words(candidate.text))
                 yield candidate
 
 
 def _sentences(match: Match) -> Iterator[Candidate]:
-    passage, head = match.passage, match.hit.row.head.split()
-    for part in passage.parts:
+    passage, question, head = match.passage, match.question, match.hit.row.head.split()
+    for part in passage.parts[bool(passage.term) :]:
         for span in sentences(passage, part):
             own = terms(passage.cut(*span)).split()
-            share = (3 * match.question.share_in(head + own) + match.question.share_in(own)) / 4
-            yield Candidate(match, span, share, match.relevance, span)
+            share = (3 * question.share_in(head + own) + question.share_in(own)) / 4
+            yield Candidate(match, span, span, match.relevance, match.score + _SHARE_WEIGHT * share)
 
 
-def _score(candidate: Candidate) -> float:
-    score = candidate.match.score + _SHARE_WEIGHT * candidate.share
-    score += _SENTENCE_WEIGHT * (candidate.relevance - candidate.match.relevance)
-    if candidate.probability is not None:
-        score += _READER_WEIGHT * math.log(candidate.probability + _LEAST_PROBABILITY)
-    return score
+def _read_alone(ranked: list[Candidate], encoder: CrossEncoder) -> None:
+    """A passage on several topics scores low, though one of its sentences may answer in other words."""
+    read = ranked[:_SENTENCES_READ]
+    scores = encoder.score((c.match.question.text, c.match.labelled(c.text)) for c in read).tolist()
+    gains = [score - c.match.relevance for c, score in zip(read, scores, strict=True)]
+    for candidate, gain in zip_longest(ranked, gains, fillvalue=min(0, *gains)):
+        candidate.relevance += max(gain, 0)
+        candidate.score += _SENTENCE_WEIGHT * gain
 
 
-def _spans(candidates: list[Candidate], facts: list[Fact], scale: float) -> Iterator[Candidate]:
-    for candidate in candidates:
-        own = [fact for fact in facts if fact.sentence == candidate.sentence]
-        for fact in own or [Fact(candidate.sentence, candidate.sentence, 0)]:
-            found = replace(candidate, span=fact.span, probability=fact.probability / (scale or 1))
-            yield replace(found, score=_score(found), probability=fact.probability)
+def _spans(candidates: list[Candidate], facts: list[Fact], has_null: bool) -> Iterator[Candidate]:
+    # A reader that never learnt "not here" gives scores that hold only within one passage.
+    scale = 1 if has_null else max((fact.probability for fact in facts), default=0) or 1
+    for sentence in candidates:
+        weight = _READER_WEIGHTS[sentence.match.question.kind]
+        held = [fact for fact in facts if fact.sentence == sentence.span]
+        for span, _, probability in held or [Fact(sentence.span, sentence.span, 0)]:
+            reading = weight * math.log(probability / scale + _LEAST_PROBABILITY)
+            yield replace(sentence, span=span, probability=probability, score=sentence.score + reading)
 
 
 def _added_up(candidates: list[Candidate]) -> list[Candidate]:
@@ -123,44 +112,42 @@ def _added_up(candidates: list[Candidate]) -> list[Candidate]:
     for candidate in sorted(candidates, key=lambda c: -c.score):
         same[_words(candidate.text)].append(candidate)
     for best, *others in same.values():
-        close = sum(c.probability or 0 for c in others if c.match.score > best.match.score - 2)
+        close = sum(c.probability or 0 for c in others if c.match.score > best.match.score - _AS_GOOD)
         best.probability = min(1, (best.probability or 0) + close)
         best.score = float(np.logaddexp.reduce([c.score for c in (best, *others)]))
     return [best for best, *_ in same.values()]
 
 
-def _size(candidate: Candidate, index: Index) -> None:
+def _size(candidate: Candidate, around: Around) -> None:
     match, question = candidate.match, candidate.match.question
     heading = match.passage.headings[-1] if match.passage.headings else ""
     is_asked = question.likeness(heading) >= _SAME_AS_HEADING
     is_asked &= heading.endswith("?") or question.kind in ("explanation", "list")
-    if (candidate.probability or 0) >= _SURE_OF_SPAN and not is_asked:
+    part = match.passage.part_at(candidate.sentence[0])
+    is_listed = question.kind == "list" and part.group and part.kind != "row"
+    if (candidate.probability or 0) >= _SURE_OF_SPAN.get(question.kind, 1) and not (is_asked or is_listed):
         return
-    section, opens = _section(match, index)
-    candidate.section, candidate.probability = section, None
+    candidate.section = section = _section(match, around)
     opening = section_opening(section)
-    if is_asked and opens and (heading.endswith("?") or candidate.sentence[1] <= opening[1]):
+    if is_asked and section.opens and (heading.endswith("?") or candidate.sentence[1] <= opening[1]):
         candidate.span = opening
     else:
         candidate.span = widened(section, candidate.sentence, question)
 
 
-def _section(match: Match, index: Index) -> tuple[Passage, bool]:
-    """The passage with its neighbours under the same heading, and whether those open the section."""
-    near = {hit.id - match.hit.id: hit.passage for hit in index.around(match.hit, _REACH)} | {
-        0: match.passage
-    }
+def _section(match: Match, around: Around) -> Passage:
+    """The passage with its neighbours under the same heading."""
+    near = {hit.id - match.hit.id: hit.passage for hit in around(match.hit, _REACH)} | {0: match.passage}
     first = last = 0
-    while first - 1 in near and near[first - 1].headings == match.passage.headings:
+    while first - 1 in near and not near[first].opens:
         first -= 1
-    while last + 1 in near and near[last + 1].headings == match.passage.headings:
+    while last + 1 in near and not near[last + 1].opens:
         last += 1
-    return joined([near[at] for at in range(first, last + 1)]), bool(near[first].lead.strip())
+    return joined([near[at] for at in range(first, last + 1)])
 
 
-def _overlap(one: Candidate, other: Candidate) -> bool:
-    same_file = one.match.hit.file_id == other.match.hit.file_id
-    return same_file and one.span[0] < other.span[1] and other.span[0] < one.span[1]
+def _overlaps(span: Span, others: list[Span]) -> bool:
+    return any(span[0] < end and start < span[1] for start, end in others)
 
 
 def _words(text: str) -> str:

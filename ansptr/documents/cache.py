@@ -6,19 +6,20 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
 from ansptr.documents import extract
 from ansptr.documents.files import is_current
 from ansptr.documents.index import Index
+from ansptr.progress import log
 
 # Raise the first number when the schema, the passages or the terms change.
-_EDITION = f"1-{extract.EDITION}"
+_EDITION = f"3-{extract.EDITION}"
 _KEPT_UNUSED = 30 * 24 * 3600  # seconds
 
 
@@ -49,9 +50,19 @@ def open_index(roots: Sequence[str]) -> Index:
     return index
 
 
-def refreshing(path: Path) -> FileLock:
-    """Held so that two commands do not read the same files. SQLite itself keeps the index whole."""
-    return FileLock(path.with_suffix(".lock"), mode=0o600)
+@contextmanager
+def refreshing(path: Path) -> Iterator[None]:
+    """So that two commands do not read the same files. SQLite itself keeps the index whole."""
+    lock = FileLock(path.with_suffix(".lock"), mode=0o600)
+    try:
+        lock.acquire(timeout=2)
+    except Timeout:
+        log.info("Waiting for another process that is indexing these files")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def remove(path: Path) -> None:
@@ -93,8 +104,7 @@ def _tidy(location: Path, asked: Sequence[str]) -> None:
         return
     with closing(Index(location, wait=1)) as index:
         roots = index.fact("paths") or []
-        gone = [root for root in roots if not os.path.lexists(root)]
-        if gone:
+        if not all(map(os.path.lexists, roots)):
             remove(location)
         elif _overlap(roots, asked):
             index.change([file.path for file in index.files() if not is_current(file)])

@@ -4,18 +4,18 @@ import os
 import sqlite3
 import sys
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from ansptr.choice.cross_encoder import CrossEncoder
-from ansptr.documents.answers import best_answers
+from ansptr.documents.answers import Candidate, best_answers
 from ansptr.documents.confidence import confidences
 from ansptr.documents.files import readable
 from ansptr.documents.finding import Finding, Source, finding_of
-from ansptr.documents.index import Index
+from ansptr.documents.index import Hit, Index
 from ansptr.documents.library import Changes, Library, Progress, Text
 from ansptr.documents.questions import Question
 from ansptr.documents.search import Match, candidates, rerank
@@ -27,7 +27,7 @@ from ansptr.text.tokens import MAX_QUESTION_TOKENS, tokenize, unreadable
 PASSAGES = 5
 
 Where = Mapping[str, Any]
-Model = Reader | str | os.PathLike[str] | None
+Model = Reader | str | Path | None
 T = TypeVar("T")
 
 _cross_encoder = cache(CrossEncoder.load)
@@ -44,7 +44,7 @@ class Documents:
         progress: Progress | None = None,
     ) -> None:
         self._loading = threading.Lock()
-        self.reader = reader if isinstance(reader, Reader | None) else Reader.load(os.fspath(reader))
+        self.reader = reader if isinstance(reader, Reader | None) else Reader.load(reader)
         self._library = Library([Path(path) for path in paths], list(texts), progress)
         if not self._with_index(Index.size):
             raise InputError("there is no text to read")
@@ -95,7 +95,7 @@ class Documents:
         paths = self._library.paths_of(os.fspath(source))
         for _ in range(2):
             hits = self._with_index(lambda index: [hit for path in paths for hit in index.passages_of(path)])
-            if not hits or self._library.is_current(hits[0].file):
+            if not hits or self._library.is_untouched(hits[0].file):
                 break
             self.refresh()
         if not hits:
@@ -117,16 +117,8 @@ class Documents:
     ) -> list[Finding]:
         """The best answers in the passages that match best, among the documents that `where` allows."""
         _check_counts(top_k=top_k, passages=passages)
-        matches = self.search(question, passages, where)
-        if not matches:
-            return []
-        reader, library = self._reader(), self._library
-
-        def read(index: Index) -> list[Any]:
-            found = best_answers(matches[0].question, matches, index, reader, _cross_encoder())
-            return list(islice(found, min(top_k + 1, sys.maxsize)))  # the next one's margin counts
-
-        answers = self._with_index(read)
+        found, library = self.read(self.search(question, passages, where)), self._library
+        answers = list(islice(found, min(top_k + 1, sys.maxsize)))  # the next one's margin counts
         return [
             finding_of(answer, score, library.source(path), library.metadata.get(path, {}))
             for answer, score in zip(answers[:top_k], confidences(answers), strict=False)
@@ -165,15 +157,19 @@ class Documents:
             return candidates(Question.of(text, index), index, passages, library.paths_where(where))
 
         found = self._with_index(find)
-        if not all(map(library.is_current, {match.hit.file for match in found})):
+        if not all(map(library.is_untouched, {match.hit.file for match in found})):
             self.refresh()
             found = self._with_index(find)
         return rerank(found, passages, _cross_encoder())[:passages]
 
-    def _reader(self) -> Reader:
+    def read(self, matches: list[Match]) -> Iterator[Candidate]:
+        """The answers in what `search` found, the best first."""
         with self._loading:
             self.reader = self.reader or Reader.load()
-            return self.reader
+        return best_answers(matches, self._around, self.reader, _cross_encoder())
+
+    def _around(self, hit: Hit, reach: int) -> list[Hit]:
+        return self._with_index(lambda index: index.around(hit, reach))
 
     def _with_index(self, use: Callable[[Index], T]) -> T:
         index = self._library.index

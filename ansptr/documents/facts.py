@@ -1,6 +1,5 @@
 """The short spans that could answer a question of fact."""
 
-import math
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from ansptr.span.reader import Reader
 
 _SPANS = 16  # of each passage
 _COLUMN = re.compile(r"(?:^|; )([^;:]{1,80}): ")
+_LINE = re.compile(r"\S(?:.*\S)?")
 _LONGEST_CELL = 100  # characters; in a longer one, the reader looks for the answer
 _WANTS_NUMBER = re.compile(
     r"\bhow (?:many|much|long|old|far|soon|big|large|heavy|high)\b|\b(?:year|port|price|cost|percent\w*"
@@ -25,8 +25,16 @@ _NUMBER = re.compile(
     r"|unlimited|twice|once)\b",
     re.IGNORECASE,
 )
-_UNFIT = 0.05  # what is left of the probability of a span that only repeats the question, or lacks its number
-_NAMED_CELL = 0.7
+_WANTS_NAME = re.compile(
+    r"(?:^|\b(?:what|which)(?:'s| is)? )(?:(?!(?:is|does|do|the)\b)\S+ |the ){0,2}"
+    r"(?:option|flag|command|function|method|setting|variable|var|parameter|argument|property)\b",
+    re.IGNORECASE,
+)
+_NAME = re.compile(r"(?<!\w)-|\w[_./-]\w|[a-z][A-Z]|[A-Z]{2}|\w\(")
+# What is left of a span's probability if it only repeats the question, or is not the sort of thing asked for.
+_REPEATS = 0.05
+_UNFIT = 0.15
+_BY_LAYOUT = 0.7  # the probability of a cell or a term that the question points at
 
 
 class Fact(NamedTuple):
@@ -36,31 +44,41 @@ class Fact(NamedTuple):
 
 
 def find_facts(question: Question, matches: list[Match], reader: Reader) -> Iterator[list[Fact]]:
-    """For each match. A span stays inside one sentence, or one cell of a table."""
+    """For each match. A span stays inside one sentence, one line of code or one cell of a table."""
     contexts = [match.labelled(match.passage.text) for match in matches]
     found = reader.stream(((question.text, context) for context in contexts), _SPANS)
     for match, context, answers in zip(matches, contexts, found, strict=True):
-        passage, facts = match.passage, []
-        shift = passage.start + len(passage.text) - len(context)
-        for answer in answers:
-            start, end = answer.start + shift, answer.end + shift
-            part = passage.part_at(end - 1 if start < passage.start else start)
-            is_row = part.kind == "row"
-            pieces = (
-                [cell for _, cell in _cells(match, part.start, part.end)]
-                if is_row
-                else sentences(passage, part)
-            )
-            low, high = max(pieces, key=lambda piece: min(end, piece[1]) - max(start, piece[0]))
-            if start < high and low < end:
-                span = (
-                    (low, high)
-                    if is_row and high - low <= _LONGEST_CELL
-                    else (max(start, low), min(end, high))
-                )
-                probability = answer.score * _fit(question, passage.cut(*span))
-                facts.append(Fact(span, (part.start, part.end) if is_row else (low, high), probability))
-        yield [*facts, *_asked_cells(match)]
+        shift = match.passage.start + len(match.passage.text) - len(context)
+        read = (_fitted(match, each.start + shift, each.end + shift, each.score) for each in answers)
+        facts = [*filter(None, read), *_asked_cell(match), *_asked_term(match)]
+        yield [
+            f._replace(probability=f.probability * _fit(question, match.passage.cut(*f.span))) for f in facts
+        ]
+
+
+def _fitted(match: Match, start: int, end: int, probability: float) -> Fact | None:
+    passage = match.passage
+    part = passage.part_at(end - 1 if start < passage.start else start)
+    whole = part.start, part.end
+    if part.kind == "row":
+        pieces = [cell for _, cell in _cells(match, *whole)]
+    elif part.kind == "code":
+        pieces = [
+            (part.start + line.start(), part.start + line.end())
+            for line in _LINE.finditer(passage.cut(*whole))
+        ]
+    else:
+        pieces = sentences(passage, part)
+    low, high = max(pieces, key=lambda piece: min(end, piece[1]) - max(start, piece[0]))
+    if start >= high or low >= end:
+        return None
+    is_piece = part.kind in ("row", "code") or part == passage.term
+    span = (low, high) if is_piece and high - low <= _LONGEST_CELL else (max(start, low), min(end, high))
+    if part == passage.term:
+        return Fact(span, sentences(passage, passage.parts[1])[0], probability)
+    if part.kind == "row" and len(pieces) > 1 and span == _named_cell(match, pieces):
+        probability *= _UNFIT
+    return Fact(span, whole if is_piece else (low, high), probability)
 
 
 def _cells(match: Match, start: int, end: int) -> list[tuple[str, Span]]:
@@ -73,27 +91,44 @@ def _cells(match: Match, start: int, end: int) -> list[tuple[str, Span]]:
     return [("", (start, ends[0]))] * (ends[0] > start) + cells
 
 
-def _asked_cells(match: Match) -> Iterator[Fact]:
-    """In the row that the question names best, the cells that it does not name itself."""
-    question, passage = match.question, match.passage
-    rows = [(part.start, part.end) for part in passage.parts if part.kind == "row"]
-    if not rows:
-        return
-    row = max(rows, key=lambda row: question.share_in(terms(passage.cut(*row)).split()))
-    cells = _cells(match, *row)
-    named = [question.share_in(terms(passage.cut(*cell)).split()) for _, cell in cells]
-    key = named.index(max(named))
-    others = [(question.likeness(column), cell) for i, (column, cell) in enumerate(cells) if i != key]
-    if named[key] and others:
-        likeness, cell = max(others, key=lambda other: other[0])
-        if (likeness or len(others) == 1 or key) and cell[1] - cell[0] <= _LONGEST_CELL:
-            yield Fact(cell, row, _NAMED_CELL * _fit(question, passage.cut(*cell)) * (1 if likeness else 0.5))
+def _named_cell(match: Match, cells: list[Span]) -> Span | None:
+    """The one that has most of the question. Of two, the longer is the description."""
+    shares = {cell: match.question.share_in(terms(match.passage.cut(*cell)).split()) for cell in cells}
+    return max((cell for cell in cells if shares[cell]), key=lambda c: (shares[c], c[1] - c[0]), default=None)
+
+
+def _asked_cell(match: Match) -> Iterator[Fact]:
+    """In the row that the question names, the cell of the column that it names, or else the row's first."""
+    rows = [(part.start, part.end) for part in match.passage.parts if part.kind == "row"]
+    if rows:
+        row = max(rows, key=lambda row: match.question.share_in(terms(match.passage.cut(*row)).split()))
+        cells = _cells(match, *row)
+        named = _named_cell(match, [cell for _, cell in cells])
+        others = [(match.question.likeness(column), cell) for column, cell in cells if cell != named]
+        if named and others:
+            likeness, cell = max(others, key=lambda other: other[0])
+            if (likeness or len(others) == 1 or cell < named) and cell[1] - cell[0] <= _LONGEST_CELL:
+                yield Fact(cell, row, _BY_LAYOUT if likeness else _BY_LAYOUT / 2)
+
+
+def _asked_term(match: Match) -> Iterator[Fact]:
+    """To "Which option does this?", the option that stands above the text."""
+    passage = match.passage
+    if (term := passage.term) and _WANTS_NAME.search(match.question.text):
+        yield Fact((term.start, term.end), sentences(passage, passage.parts[1])[0], _BY_LAYOUT)
 
 
 def _fit(question: Question, text: str) -> float:
     own = set(terms(text).split())
-    repeats = bool(own) and own <= question.frequencies.keys()
-    lacks_number = _WANTS_NUMBER.search(question.text) and not _NUMBER.search(text)
-    return math.prod(
-        [_UNFIT if repeats or not re.search(r"\w", text) else 1, 3 * _UNFIT if lacks_number else 1]
+    if not any(map(str.isalnum, text)) or (
+        own and own <= question.frequencies.keys() and not _NAME.search(text)
+    ):
+        return _REPEATS
+    wanted = (
+        _NAME
+        if _WANTS_NAME.search(question.text)
+        else _NUMBER
+        if _WANTS_NUMBER.search(question.text)
+        else None
     )
+    return _UNFIT if wanted and not wanted.search(text) else 1

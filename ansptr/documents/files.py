@@ -13,7 +13,7 @@ from msgspec import msgpack
 from ansptr.documents.extract import Document, extract, is_supported
 from ansptr.documents.index import File, Row
 from ansptr.documents.passages import cut_passages
-from ansptr.documents.terms import terms
+from ansptr.documents.terms import asking_term, terms
 from ansptr.errors import InputError
 from ansptr.formats.plain import MAX_FILE_BYTES
 from ansptr.formats.walk import walk_files
@@ -61,7 +61,7 @@ def scan(roots: Iterable[Root]) -> Scan:
 def source_of(path: str, roots: Iterable[Root]) -> str:
     """The path as the user would write it."""
     for named, real in roots:
-        if path == real or path.startswith(real.rstrip(os.sep) + os.sep):
+        if is_under(path, real):
             return str(named / path[len(real) :].lstrip(os.sep))
     return path
 
@@ -70,6 +70,16 @@ def is_current(file: File, stamp: str | None = None) -> bool:
     """Whether the file still holds what was read. Its bytes are compared only if its stamp differs."""
     stamp = _size_and_stamp(file.path)[1] if stamp is None else stamp
     return bool(stamp and stamp == file.stamp) or _digest(file.path) == file.digest
+
+
+def is_untouched(file: File) -> bool:
+    """Otherwise a refresh has something to do, if only to stamp the file anew."""
+    stamp = _size_and_stamp(file.path)[1]
+    return stamp == file.stamp if stamp else is_current(file, stamp)
+
+
+def is_under(path: str, root: str) -> bool:
+    return path == root or path.startswith(root.rstrip(os.sep) + os.sep)
 
 
 def read_files(files: dict[str, Found]) -> Iterator[Batch]:
@@ -98,6 +108,7 @@ def rows_of(document: Document, name: str = "") -> list[Row]:
     rows = []
     for passage in cut_passages(document):
         head = f"{of_file} {terms(' '.join([*passage.headings, passage.caption]))}"
+        head += "".join(f" {asking_term(each)}" for each in passage.headings[-1:] if each.endswith("?"))
         rows.append(Row(" ".join(dict.fromkeys(head.split())), terms(passage.text), msgpack.encode(passage)))
     return rows
 

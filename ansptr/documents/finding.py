@@ -49,7 +49,10 @@ def finding_of(answer: Candidate, score: float, source: str, metadata: Mapping[s
     passage, (start, end) = answer.passage, answer.span
     place = passage.locate(start, end)
     touched = [(a, b) for part in passage.parts for a, b in sentences(passage, part) if start < b and a < end]
-    low, high = min(start, touched[0][0]), max(end, touched[-1][1])
+    low, high = (
+        min(start, touched[0][0]),
+        max(end, touched[-1][1], answer.sentence[1] * (answer.section is None)),
+    )
     own = answer.match.passage
     first, last = min(low, own.start), max(high, own.start + len(own.text))
     return Finding(

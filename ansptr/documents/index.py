@@ -70,6 +70,15 @@ class Index:
             path or ":memory:", wait, isolation_level=None, check_same_thread=False
         )
         self._database.executescript(_SCHEMA)
+        self._inode = path and path.stat().st_ino
+
+    @property
+    def is_removed(self) -> bool:
+        """SQLite must then leave it alone, or it would take the journal of its successor for its own."""
+        try:
+            return self._inode != (self.path and self.path.stat().st_ino)
+        except OSError:
+            return True
 
     def close(self) -> None:
         with self._lock:
@@ -141,8 +150,8 @@ class Index:
 
     def around(self, hit: Hit, reach: int) -> list[Hit]:
         """Nothing, if the file has been replaced since."""
-        where = "WHERE file = ? AND p.id BETWEEN ? AND ? ORDER BY p.id"
-        return self._hits(where, hit.file_id, hit.id - reach, hit.id + reach)
+        where = "WHERE path = ? AND digest = ? AND p.id BETWEEN ? AND ? ORDER BY p.id"
+        return self._hits(where, os.fsencode(hit.file.path), hit.file.digest, hit.id - reach, hit.id + reach)
 
     def passages_of(self, path: str) -> list[Hit]:
         return self._hits("WHERE path = ? ORDER BY p.id", os.fsencode(path))
@@ -161,11 +170,16 @@ class Index:
             run("REPLACE INTO facts VALUES ('unscrubbed', 'true')")
 
     def _select(self, query: str, *values: object) -> list[Any]:
-        with self._lock:
+        with self._locked():
             return self._database.execute(query, values).fetchall()
+
+    def _locked(self) -> threading.Lock:
+        if self.is_removed:
+            raise sqlite3.OperationalError("the index has been removed")
+        return self._lock
 
     @contextmanager
     def _transaction(self) -> Iterator[Any]:
-        with self._lock, self._database:
+        with self._locked(), self._database:
             self._database.execute("BEGIN IMMEDIATE")
             yield self._database.execute

@@ -1,5 +1,6 @@
 """An index that is kept in step with its files."""
 
+import logging
 import os
 import sqlite3
 import threading
@@ -15,19 +16,22 @@ from ansptr.documents.files import (
     Root,
     Scan,
     is_current,
+    is_untouched,
     read_files,
     readable,
     rows_of,
     scan,
     source_of,
 )
-from ansptr.documents.index import File, Index
+from ansptr.documents.index import File, Index, Row
 from ansptr.errors import InputError
 from ansptr.progress import log, progress_bar, some_of
 
 Progress = Callable[[int, int], object]  # files read so far, and files to read
 
 _STORED_FROM = 200_000  # bytes; less is read again in no time
+_NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR")
+_MOST_NAMED = 20
 _BAR_FROM = 2_000_000
 
 
@@ -74,9 +78,8 @@ class Library:
         path = Path(source)
         roots = [(named, real) for named, real in self.roots if path.is_relative_to(named)]
         roots = [(named, real) for named, real in roots if ".." not in path.relative_to(named).parts]
-        return [str(real / path.relative_to(named)) for named, real in roots][:1] or [source][
-            : source in self.metadata
-        ]
+        paths = [str(real / path.relative_to(named)) for named, real in roots]
+        return [source] if source in self.metadata else paths[:1]
 
     def paths_where(self, where: Mapping[str, Any] | None) -> list[str] | None:
         """Those whose metadata, or `source`, has each of these values, or one of each list of them."""
@@ -91,30 +94,32 @@ class Library:
             paths = [path for path in paths if any(each in _listed(wanted) for each in _listed(values[path]))]
         return paths
 
-    def is_current(self, file: File) -> bool:
-        return file.path in self.metadata or is_current(file)
+    def is_untouched(self, file: File) -> bool:
+        return file.path in self.metadata or is_untouched(file)
 
     def refresh(self, progress: Progress | None = None, *, damaged: Index | None = None) -> Changes:
         """With `damaged`, that index is built again from nothing, unless another thread just has."""
         with self._lock:
             found = scan(self.roots)
-            if damaged is self.index:
+            if damaged is self.index and not damaged.is_removed:
                 self._drop_stored()
-            for is_last_try in (False, True):
+            for tries_left in (2, 1, 0):
+                index = None
                 try:
-                    return self._update(self._index_for(found), found, progress)
+                    return self._update(index := self._index_for(found), found, progress)
                 except (sqlite3.DatabaseError, OSError) as error:
                     if not self._may_store:
                         raise
-                    self._drop_stored()
-                    if is_last_try or getattr(error, "sqlite_errorname", "") == "SQLITE_FULL":
+                    if isinstance(error, sqlite3.DatabaseError) and not (index and index.is_removed):
+                        self._drop_stored()
+                    if not tries_left or getattr(error, "sqlite_errorname", "").startswith(_NO_ROOM):
                         log.warning("The index cannot be stored (%s), so it is kept in memory", error)
                         break
             self._may_store = False
             return self._update(self._in_memory(), found, progress)
 
     def _index_for(self, found: Scan) -> Index:
-        if not self._may_store or (self.index.path and self.index.path.exists()):
+        if not self._may_store or (self.index.path and not self.index.is_removed):
             return self.index
         size = sum(each.size + 1000 for each in found.files.values())
         if size >= _STORED_FROM or self.index.path or cache.index_path(self._reals).exists():
@@ -157,25 +162,30 @@ class Library:
     def _note_skipped(self, found: Scan, files: list[File]) -> None:
         reasons = found.skipped | {file.path: file.problem for file in files if file.problem}
         skipped = {self.source(path): reason for path, reason in reasons.items()}
+        news = {source: reason for source, reason in skipped.items() if self.skipped.get(source) != reason}
         partly = {self.source(file.path) for file in files if file.problem and file.passages}
-        named = {str(root.named) for root in self.roots}
-        others = []
-        for source, reason in skipped.items():
-            if self.skipped.get(source) == reason:
-                continue
-            if reason == NOT_A_DOCUMENT and source not in named:
-                others.append(Path(source).suffix.lower() or "no extension")
-            else:
-                log.warning("Skipped %s%s: %s", "part of " * (source in partly), _one_line(source), reason)
-        if others:
-            kinds = some_of([_one_line(kind) for kind in dict.fromkeys(others)], 6)
-            count = (
-                "1 file that is not a document"
-                if len(others) == 1
-                else f"{len(others):,} files that are not documents"
-            )
-            log.warning("Skipped %s (%s)", count, kinds)
+        _log_skipped(news, partly, {str(root.named) for root in self.roots})
         self.skipped = skipped
+
+
+def _log_skipped(skipped: dict[str, str], partly: set[str], named: set[str]) -> None:
+    """Pictures, programs and the like are summed up, unless the user named them."""
+    others, shown = [], 0
+    for source, reason in skipped.items():
+        suffix = Path(source).suffix.lower()
+        if source not in named and (
+            reason == NOT_A_DOCUMENT or (not suffix and reason.startswith("is not text"))
+        ):
+            others.append(_one_line(suffix) or "no extension")
+            continue
+        shown += 1
+        level = logging.WARNING if shown <= _MOST_NAMED else logging.DEBUG
+        log.log(level, "Skipped %s%s: %s", "part of " * (source in partly), _one_line(source), reason)
+    if shown > _MOST_NAMED:
+        log.warning("Skipped %d more; --verbose names them", shown - _MOST_NAMED)
+    if others:
+        what = "files that are not documents" if others[1:] else "file that is not a document"
+        log.warning("Skipped %d %s (%s)", len(others), what, some_of(list(dict.fromkeys(others)), 6))
 
 
 def _real(path: Path) -> str:
@@ -191,7 +201,7 @@ def _one_line(name: str) -> str:
     return " ".join(name.splitlines())
 
 
-def _read_text(text: Text) -> tuple[File, list[Any]]:
+def _read_text(text: Text) -> tuple[File, list[Row]]:
     document = extract_text(readable(text.text), text.kind)
     rows = rows_of(document, title := readable(str(text.metadata.get("title") or "")))
     problem = "" if rows else "has no text"

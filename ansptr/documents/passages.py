@@ -29,11 +29,18 @@ class Passage(Struct, array_like=True):
     """Each passage's `lead` and `text`, end to end, are the document's text as a reader sees it."""
 
     lead: str  # white space, and the headings that open here
+    opens: bool  # its section
     text: str
     start: int
     headings: tuple[str, ...]
     caption: str  # what introduced the list or table that this passage goes on with
     parts: list[Part]
+
+    @property
+    def term(self) -> Part | None:
+        """A heading that is text as well, such as an option above what it does."""
+        first = self.parts[0]
+        return first if self.parts[1:] and self.headings[-1:] == (self.cut(first.start, first.end),) else None
 
     def cut(self, start: int, end: int) -> str:
         return self.text[start - self.start : end - self.start]
@@ -69,7 +76,7 @@ def cut_passages(document: Document) -> Iterator[Passage]:
         if opens:
             pairs = zip(block.headings, before.headings, strict=False)
             shared = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
-            lead += "".join(f"{heading}\n\n" for heading in block.headings[shared:])
+            lead += "".join(f"{heading}\n\n" for heading in block.headings[shared:] if heading != block.text)
         # A paragraph stays with the list or code that it introduces.
         ahead = document.blocks[index + 1 : index + 2] if block.text.endswith(":") or block.group else []
         wanted = sum(min(len(each.text), LONGEST // 3) for each in ahead) * (not in_group)
@@ -85,7 +92,7 @@ def cut_passages(document: Document) -> Iterator[Passage]:
                 if passage:
                     yield passage
                 passage = Passage(
-                    lead, shown, length - len(shown), block.headings, caption * in_group, [part]
+                    lead, opens, shown, length - len(shown), block.headings, caption * in_group, [part]
                 )
             opens = False
         before = block

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Literal, Self
 
 from ansptr.documents.index import Index
-from ansptr.documents.terms import question_terms
+from ansptr.documents.terms import asking_term, question_terms
 
 Kind = Literal["fact", "yes or no", "list", "explanation"]
 
@@ -19,40 +19,32 @@ _POLITE = re.compile(
     rf"^(?:(?:can|could|would) you |please |do you know |does anyone know )*(?:tell me |show me )?(?={_WH}\b)"
 )
 _CLAUSE = re.compile(rf"(?<=[.,;:?!] )(?=(?:and |so |but )?(?:{_WH}|{_AUXILIARY})\b)")
+_MEASURE = (
+    "many|much|long|often|old|far|soon|big|large|small|fast|quickly|high|low|tall|wide|deep|heavy|early|late"
+    "|frequently|hot|cold|warm"
+)
+_VALUE = (
+    "default|max|maximum|min|minimum|limit|number|port|size|length|price|cost|fee|rate|date|deadline|version"
+    "|speed|weight|address|amount|option|flag|variable"
+)
 # The first that fits decides.
 _KINDS: tuple[tuple[Kind, str], ...] = (
     ("explanation", r"^(?:is there (?:a|any|some) way|explain|describe|define)\b"),
     ("yes or no", rf"^(?:{_AUXILIARY}(?:n't)?|can't|won't)\b"),
-    (
-        "fact",
-        r"\bhow (?:many|much|long|often|old|far|soon|big|large|small|fast|quickly|high|low|tall|wide)\b",
-    ),
-    ("fact", r"\bhow (?:deep|heavy|early|late|frequently|hot|cold|warm)\b"),
-    (
-        "explanation",
-        r"\b(?:how|why)\b|\bwhat (?:happens?|if|to do)\b|\b(?:difference|purpose|steps|procedure)",
-    ),
+    ("fact", rf"\bhow (?:{_MEASURE})\b|\bwhat (?:percent\w*|proportion|fraction|share|number)\b"),
+    ("list", r"\b(?:steps|stages|procedure)\b"),
+    ("explanation", r"\b(?:how|why)\b|\bwhat (?:happens?|if|to do)\b|\b(?:difference|purpose)"),
+    ("explanation", r"^what (?:do|does|can|should|must) .*\b(?:do|mean|check)\b"),
+    ("explanation", r"^what(?: is|'s) .*(?<!stand) for$|^when (?:should|would) (?:i|we|you)\b"),
     (
         "explanation",
-        r"^what (?:do|does|can|should|must) .*\b(?:do|mean|check)\b|^what(?: is|'s) .*(?<!stand) for$",
+        rf"^what(?: is|'s| are) (?!(?:the|my|our|your|its|.*\b(?:{_VALUE}))\b|.*'s )\S+(?: \S+)?$",
     ),
-    (
-        "explanation",
-        r"^what(?: is|'s| are) (?!the\b)\S+(?: \S+){0,2}$|^when (?:should|would|do) (?:i|we|you)\b",
-    ),
-    ("list", rf"^(?:list|name)\b|^(?:what|which) (?:are|were)\b"),
-    (
-        "list",
-        rf"^(?:what|which) (?:(?!{_AUXILIARY}\b)\S+ ){{0,2}}{_PLURAL} (?:{_AUXILIARY}|of)\b",
-    ),
-    ("list", r"^what .*\b(?:include|contain|need|require|bring)$|^what information\b"),
-    ("fact", rf"\b{_WH}s?\b"),
-    # Keywords alone ask for a value if they name one.
-    (
-        "fact",
-        r"\b(?:default|max|maximum|min|minimum|limit|number|port|size|length|price|cost|fee|rate|date)\b",
-    ),
-    ("fact", r"\b(?:deadline|version|speed|weight|address|amount)\b"),
+    ("explanation", r"^what(?: is|'s) an? \S+(?: \S+){0,2}$"),
+    ("list", r"^(?:list|name)\b|^(?:what|which) (?:are|were)\b|^what information\b"),
+    ("list", rf"^(?:what|which) (?:(?!{_AUXILIARY}\b)\S+ ){{0,2}}{_PLURAL} (?:{_AUXILIARY}|of)\b"),
+    ("list", rf"^what {_AUXILIARY} .*\b(?:include|contain|need|require|bring)(?: (?:to|for|on) .*)?$"),
+    ("fact", rf"\b(?:{_WH}s?|{_VALUE})\b"),  # keywords alone ask for a value if they name one
 )
 
 
@@ -75,10 +67,11 @@ class Question:
     def of(cls, text: str, index: Index) -> Self:
         terms, size = question_terms(text), index.size()
         frequencies = index.frequencies(dict.fromkeys(terms))
-        joined = index.frequencies(a + b for a, b in pairwise(terms))  # "time zone" is also "timezone"
+        # "time zone" is also "timezone"
+        others = index.frequencies([asking_term(text), *(a + b for a, b in pairwise(terms))])
         rarity = {term: math.log(1 + (size + 10) / (count + 0.5)) for term, count in frequencies.items()}
         total = sum(rarity.values())
-        frequencies |= {term: count for term, count in joined.items() if count}
+        frequencies |= {term: count for term, count in others.items() if count}
         return cls(text, kind_of(text), terms, frequencies, {t: r / total for t, r in rarity.items()})
 
     def found_in(self, terms: Iterable[str]) -> set[str]:

@@ -1,5 +1,6 @@
 """Find the passages that answer a question: by their words first, and then with the cross-encoder."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,13 +18,14 @@ _POOL = 150  # passages that FTS5 hands over
 _POSTINGS = 40_000  # FTS5 scores no more passages than about this, so the commonest terms are left out
 _NEAR = 12  # terms
 # The cross-encoder reads the first few whole. Unless one of those will do, it skims more, and reads the best.
-_READ_FIRST = 6
-_WILL_DO = 6.0
-_SKIMMED = 24
+_READ_FIRST = 8
+WILL_DO = 5.0
+_SKIMMED = 22
 _READ_AFTER = 3
 _SKIM = 170  # characters
-_WORDS_WEIGHT = 1.5  # what a point of the words' score adds to the cross-encoder's
-_LONGEST_LABEL = 160
+_WORDS_WEIGHT = 2.5  # what a point of the words' score adds to the cross-encoder's
+_LONGEST_HEADING = 90
+_NUMBERING = re.compile(r"^(?:(?:Chapter|Table) )?\d+\.(?:\d+\.?)* ")
 
 
 @dataclass
@@ -47,7 +49,7 @@ class Match:
     def label(self) -> str:
         """Where the passage stands, for a model. Words of the file's name count if the question has them."""
         headings = [*self.headings[:-2][:1], *self.headings[-2:], self.passage.caption]
-        label = ". ".join(each[: _LONGEST_LABEL // 2].rstrip(".:") for each in headings if each)
+        label = ". ".join(_brief(each) for each in headings if each)
         unsaid = self.question.found_in(self.hit.row.head.split()).difference(terms(label).split())
         said = [word for word in self.question.text.split() if not unsaid.isdisjoint(terms(word).split())]
         return ". ".join(filter(None, [" ".join(dict.fromkeys(said)).strip("?"), label]))
@@ -80,12 +82,17 @@ def rerank(matches: list[Match], count: int, encoder: CrossEncoder) -> list[Matc
     """At least `count` of them, if there are so many, with the best first."""
     read = _read(matches[: max(count, _READ_FIRST)], encoder)
     rest = matches[len(read) :]
-    if rest and max(match.relevance for match in read) < _WILL_DO:
+    if rest and max(match.relevance for match in read) < WILL_DO:
         scores = encoder.score((match.question.text, match.labelled(_skim(match))) for match in rest)
         for match, score in zip(rest, scores.tolist(), strict=True):
             match.relevance = score
         read += _read(sorted(rest, key=lambda match: -match.score)[:_READ_AFTER], encoder)
     return sorted(read, key=lambda match: -match.score)
+
+
+def _brief(heading: str) -> str:
+    heading = _NUMBERING.sub("", heading).rstrip(".:")
+    return heading if len(heading) <= _LONGEST_HEADING else heading[:_LONGEST_HEADING].rsplit(" ", 1)[0]
 
 
 def _read(matches: list[Match], encoder: CrossEncoder) -> list[Match]:
@@ -116,5 +123,6 @@ def _words_score(match: Match) -> float:
     )
     text = f" {row.head} | {row.body} "
     in_order = sum(min(weights[a], weights[b]) for a, b in pairwise(question.terms) if f" {a} {b} " in text)
-    heading = question.likeness(match.headings[-1]) if match.headings and head else 0
-    return bm25 + near + 0.4 * in_order + 0.5 * heading
+    heading = match.headings[-1] if match.headings else ""
+    likeness = question.likeness(heading)
+    return bm25 + near + 0.4 * in_order + 0.5 * likeness + likeness**2 * heading.endswith("?")

@@ -15,6 +15,7 @@ _LONGEST = 750
 _LONGEST_LIST = 1500
 _LONGEST_PARAGRAPH = 450
 _SHORT_SENTENCE = 25
+_FULL_SENTENCE = 150
 _INTRODUCES = re.compile(r"(?::|\b(?:following|follows|below)\.)$")
 
 
@@ -65,11 +66,15 @@ def widened(section: Passage, sentence: Span, question: Question) -> Span:
         return min(start, listed[0]), listed[1]
     if kind == "explanation" and part.end - part.start <= _LONGEST_PARAGRAPH:
         start, end = part.start, part.end
-    elif later and (kind == "explanation" or is_question or end - start < _SHORT_SENTENCE):
+    elif later and (
+        is_question or end - start < (_FULL_SENTENCE if kind == "explanation" else _SHORT_SENTENCE)
+    ):
         end = later[0]
     if end == part.end and (kind == "explanation" or leads_on):
         end = _with_examples(section, index, start)
     before = section.parts[index - 1] if index else None
+    if kind == "explanation" and before and before == section.term and end - before.start <= _LONGEST:
+        return before.start, end
     if kind == "explanation" and before and before.kind != "code" and part.kind == "code":
         opening = (
             before.start if end - before.start <= _LONGEST_PARAGRAPH else sentences(section, before)[-1][0]

@@ -13,6 +13,18 @@ _ASKING = re.compile(
     r"|any|about|please|tell|whose|whats|(?:do|does|did|is|are|ca|wo|should)n['’]?t)\b|['’](?:m|ve|re|ll|d)\b",
     re.IGNORECASE,
 )
+_SPELT_OUT = {
+    "max": "maximum",
+    "min": "minimum",
+    "config": "configuration",
+    "env": "environment",
+    "var": "variable",
+    "repo": "repository",
+    "app": "application",
+    "info": "information",
+    "dir": "directory",
+    "folder": "directory",
+}
 
 
 def terms(text: str) -> str:
@@ -24,6 +36,11 @@ def question_terms(question: str) -> list[str]:
     return (terms(_ASKING.sub(" ", question)) or terms(question)).split()
 
 
+def asking_term(question: str) -> str:
+    """A term for the first word, which brings up the headings that are questions of the same sort."""
+    return "".join(f"0{word.lower()}0" for word in WORD.findall(question)[:1])
+
+
 @lru_cache(maxsize=1 << 17)
 def _terms(run: str) -> str:
     words = []
@@ -31,4 +48,5 @@ def _terms(run: str) -> str:
         words.append(word[:_LONGEST])
         if re.search("[a-z][A-Z]", word) and len(word) < _LONGEST:  # appendFile is also "append file"
             words += _HUMPS.findall(word)
-    return " ".join(filter(None, map(term, words)))
+    stems = filter(None, map(term, words))
+    return " ".join(term(_SPELT_OUT[stem]) if stem in _SPELT_OUT else stem for stem in stems)
