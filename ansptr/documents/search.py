@@ -11,7 +11,7 @@ from ansptr.choice.cross_encoder import CrossEncoder
 from ansptr.documents.index import Hit, Index
 from ansptr.documents.passages import Passage
 from ansptr.documents.questions import Question
-from ansptr.documents.terms import terms
+from ansptr.documents.terms import asking_term, terms
 from ansptr.text.passages import sentence_spans
 
 _POOL = 150  # passages that FTS5 hands over
@@ -20,6 +20,7 @@ _NEAR = 12  # terms
 # The cross-encoder reads the first few whole. Unless one of those will do, it skims more, and reads the best.
 _READ_FIRST = 8
 WILL_DO = 5.0
+_ASKED = 8.0  # the least relevance of a passage whose heading is the question
 _SKIMMED = 22
 _READ_AFTER = 3
 _SKIM = 170  # characters
@@ -98,8 +99,15 @@ def _brief(heading: str) -> str:
 def _read(matches: list[Match], encoder: CrossEncoder) -> list[Match]:
     scores = encoder.score((match.question.text, match.labelled(match.passage.text)) for match in matches)
     for match, score in zip(matches, scores.tolist(), strict=True):
-        match.relevance = score
+        match.relevance = max(score, _ASKED) if _is_asked_by_heading(match) else score
     return matches
+
+
+def _is_asked_by_heading(match: Match) -> bool:
+    """The cross-encoder makes little of an answer that repeats none of its heading's words."""
+    heading, question = match.headings[-1] if match.headings else "", match.question
+    is_alike = heading.endswith("?") and asking_term(heading) == asking_term(question.text)
+    return is_alike and question.likeness(heading) > 0.9
 
 
 def _skim(match: Match) -> str:
