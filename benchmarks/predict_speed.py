@@ -30,7 +30,7 @@ Pairs = list[tuple[str, str]]
 
 
 def cpu() -> str:
-    """VNNI makes int8 about three times as fast."""
+    """The speed of int8 depends on VNNI."""
     if not (listing := Path("/proc/cpuinfo")).exists():
         return f"{platform.processor()}, {cores()} cores"
     text = listing.read_text()

@@ -56,7 +56,8 @@ def _convert(graph: Graph, specs: dict[str, tf.TensorSpec], weights: dict[str, A
         output_names=list(outputs),
         tensors_to_rename=inputs | outputs,
     )
-    return converted.make_model(graph.model.name)
+    model: onnx.ModelProto = converted.make_model(graph.model.name)
+    return model
 
 
 def _real_operator(converted: Any, node: Any, name: str, arguments: object) -> None:
