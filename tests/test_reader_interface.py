@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pytest
-from conftest import python, with_package
+from conftest import python, with_package, write_checkpoint
 
 import ansptr
 from ansptr import InputError
@@ -66,6 +66,24 @@ def test_it_is_called_as_the_transformers_pipeline_was(starter):
     assert (absent["answer"], absent["end"], absent["score"] > 0.9) == ("", 0, True)
     with pytest.raises(InputError, match="2 questions, but 1 contexts"):
         starter(question=[QUESTION] * 2, context=[FACT])
+
+
+def test_a_hub_name_is_imported_once(tmp_path, monkeypatch, caplog):
+    (repository := tmp_path / "hub/models--team--tiny").joinpath("snapshots").mkdir(parents=True)
+    (repository / "refs").mkdir()
+    (repository / "refs/main").write_text(commit := "0" * 40)
+    write_checkpoint(repository / "snapshots" / commit, "bert")
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.chdir(tmp_path)
+    for _ in range(2):
+        assert ansptr.Reader.load("team/tiny")(**ROW)["answer"] in FACT
+    assert caplog.text.count("First use") == 1
+    with pytest.raises(InputError, match="team/other: not found here"):
+        ansptr.Reader.load("team/other")
+    for folder in ("hub/typo", "saved_models/typo"):  # which are not looked up
+        with pytest.raises(InputError, match="not found; expected a model folder"):
+            ansptr.Reader.load(folder)
 
 
 def test_a_huge_top_k_gives_all_that_there_are(starter):

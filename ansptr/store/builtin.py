@@ -1,5 +1,6 @@
 """Where the sample and the built-in models are: inside an installed package, beside a checkout's."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -17,36 +18,45 @@ _BUILT_IN = {"starter": STARTER, "reranker": _ROOT / "saved_models" / "reranker"
 ACCURATE_CHECKPOINT = "deepset/tinyroberta-squad2"
 _ACCURATE_EDITION = "accurate-2"  # a new checkpoint, starter, threshold or calibration needs a new name
 _EARLIER_EDITION = "accurate-1"
-_STANDARD_ERROR = 2
+_IMPORTED = "imported-1"  # a change to what `ansptr import` writes needs a new name
+_HUB_NAME = re.compile(r"(?!saved_models/)(\w[\w-]*)/\w[\w.-]*(?:@[\w.-]+)?", re.ASCII)
 
 
 def model_folder(model: str | Path) -> Path:
-    """The folder that a MODEL argument stands for. `accurate` is made on first use."""
+    """The folder that a MODEL argument stands for. `accurate` and a Hub name are imported on first use."""
     if model == "accurate":
         return _accurate()
+    if isinstance(model, str) and (name := _HUB_NAME.fullmatch(model)) and not Path(name[1]).exists():
+        return _imported(model, Path(_IMPORTED, model))
     return _BUILT_IN[model] if model in _BUILT_IN else Path(model)
 
 
 def _accurate() -> Path:
+    from platformdirs import user_cache_path
+
+    try:
+        return _imported(ACCURATE_CHECKPOINT, Path(_ACCURATE_EDITION), "--cascade")
+    except InputError:
+        if not (earlier := user_cache_path("ansptr") / _EARLIER_EDITION).exists():
+            raise
+    log.warning("Using the slower edition in %s; the next use tries again", earlier)
+    return earlier
+
+
+def _imported(checkpoint: str, name: Path, *options: str) -> Path:
     from filelock import FileLock
     from platformdirs import user_cache_path
 
-    folder = user_cache_path("ansptr") / _ACCURATE_EDITION
+    folder = user_cache_path("ansptr") / name
     if folder.exists():
         return folder
-    with FileLock(folder.with_suffix(".lock")):
+    with FileLock(f"{folder}.lock"):
         if not folder.exists():
-            log.warning(
-                "First use of accurate: converting %s (a 330 MB download) into %s",
-                ACCURATE_CHECKPOINT,
-                folder,
-            )
+            log.warning("First use of %s: downloading it, and converting it into %s", checkpoint, folder)
             # In its own process, as answering never loads the model-building code or pays for its memory.
-            command = ["-m", "ansptr", "import", ACCURATE_CHECKPOINT, str(folder), "--cascade"]
-            subprocess.run([sys.executable, *command], cwd=_PACKAGE.parent, stdout=_STANDARD_ERROR)
-    if folder.exists():
-        return folder
-    if not (earlier := folder.with_name(_EARLIER_EDITION)).exists():
-        raise InputError("accurate could not be set up; the next use tries again")
-    log.warning("Using the slower edition in %s; the next use tries again", earlier)
-    return earlier
+            command = [sys.executable, "-m", "ansptr", "import", checkpoint, str(folder), *options]
+            said = subprocess.run(command, cwd=_PACKAGE.parent, capture_output=True, text=True).stderr
+            if not folder.exists():
+                cause = said.strip().rpartition("\n")[2].removeprefix("error: ")
+                raise InputError(f"{cause or f'{checkpoint} was not imported'}; the next use tries again")
+    return folder
