@@ -122,7 +122,7 @@ def test_texts_come_back_with_their_metadata_and_can_be_filtered_by_it():
 
     assert ask(town="York") == ask(tags="big") == ask(town=["York", "Hull"]) == [("11 am", metadata[1])]
     assert ask(town="Leeds", year=2020) == ask(source="<text 0>") == [("9 am", metadata[0])]
-    assert ask(town="Leeds", year=1) == []
+    assert ask(town="Leeds", year=1) == ask(owner=None) == []
     assert documents.skipped == {"<text 2>": "has no text"}
     assert documents.text("<text 3>") == texts[3]
     with pytest.raises(InputError, match="one dict for each"):

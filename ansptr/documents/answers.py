@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, zip_longest
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -90,7 +90,7 @@ def _read_alone(ranked: list[Candidate], encoder: CrossEncoder) -> None:
     read = ranked[:_SENTENCES_READ]
     scores = encoder.score((c.match.question.text, c.match.labelled(c.text)) for c in read).tolist()
     gains = [score - c.match.relevance for c, score in zip(read, scores, strict=True)]
-    for candidate, gain in zip_longest(ranked, gains, fillvalue=min(0, *gains)):
+    for candidate, gain in zip(ranked, chain(gains, repeat(min(0, *gains))), strict=False):
         candidate.relevance += max(gain, 0)
         candidate.score += _SENTENCE_WEIGHT * gain
 
@@ -130,7 +130,7 @@ def _size(candidate: Candidate, around: Around) -> None:
     candidate.section = section = _section(match, around)
     opening = section_opening(section)
     if is_asked and section.opens and (heading.endswith("?") or candidate.sentence[1] <= opening[1]):
-        candidate.span = opening
+        candidate.span, candidate.probability = opening, None
     else:
         candidate.span = widened(section, candidate.sentence, question)
 

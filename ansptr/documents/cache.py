@@ -73,7 +73,8 @@ def remove(path: Path) -> None:
 def stored_indexes(paths: Sequence[Path] = ()) -> Iterator[Stored]:
     """All of them, or those that hold anything at or under `paths`."""
     for location in sorted(_folder().glob("*.sqlite")):
-        roots, files = [], 0
+        roots: list[str] = []
+        files = 0
         with suppress(sqlite3.Error), closing(Index(location)) as index:
             roots, files = index.fact("paths") or [], sum(file.passages > 0 for file in index.files())
         if not paths or _overlap(roots, [os.path.realpath(path) for path in paths]):

@@ -16,7 +16,8 @@ from ansptr.documents.confidence import confidences
 from ansptr.documents.files import readable
 from ansptr.documents.finding import Finding, Source, finding_of
 from ansptr.documents.index import Hit, Index
-from ansptr.documents.library import Changes, Library, Progress, Text
+from ansptr.documents.library import Changes, Library, Text
+from ansptr.documents.notices import Progress
 from ansptr.documents.questions import Question
 from ansptr.documents.search import Match, candidates, rerank
 from ansptr.errors import InputError
@@ -119,11 +120,11 @@ class Documents:
         _check_counts(top_k=top_k, passages=passages)
         found, library = self.read(self.search(question, passages, where)), self._library
         answers = list(islice(found, min(top_k + 1, sys.maxsize)))  # the next one's margin counts
-        return [
-            finding_of(answer, score, library.source(path), library.metadata.get(path, {}))
-            for answer, score in zip(answers[:top_k], confidences(answers), strict=False)
-            if score >= min_score and (path := answer.match.hit.file.path)
-        ]
+        findings = []
+        for answer, score in zip(answers[:top_k], confidences(answers), strict=False):
+            path = answer.match.hit.file.path
+            findings.append(finding_of(answer, score, library.source(path), library.metadata.get(path, {})))
+        return [finding for finding in findings if finding.score >= min_score]
 
     def ask_batch(
         self,

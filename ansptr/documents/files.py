@@ -128,6 +128,8 @@ def _read(path: str, found: Found) -> tuple[File, list[Row]]:
         document = extract(Path(path))
     except InputError as error:
         return file._replace(problem=readable(str(error))), []
+    except Exception as error:  # one odd file, deep inside some library, must not stop a whole folder
+        return file._replace(problem=f"could not be read ({type(error).__name__})"), []
     rows = rows_of(document, readable(found.name.rpartition(".")[0] or found.name))
     return file._replace(title=document.title, problem="; ".join(document.notes), passages=len(rows)), rows
 

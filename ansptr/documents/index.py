@@ -158,7 +158,7 @@ class Index:
 
     def _hits(self, where: str, *values: object) -> list[Hit]:
         found = self._select(f"{_HITS} {where}", *values)
-        return [Hit(*row[:2], Row(*row[2:5]), File(os.fsdecode(row[5]), *row[6:])) for row in found]
+        return [Hit(row[0], row[1], Row(*row[2:5]), File(os.fsdecode(row[5]), *row[6:])) for row in found]
 
     def _remove(self, path: str) -> None:
         run = self._database.execute

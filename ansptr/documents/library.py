@@ -1,18 +1,16 @@
 """An index that is kept in step with its files."""
 
-import logging
 import os
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ansptr.documents import cache
 from ansptr.documents.extract import extract_text
 from ansptr.documents.files import (
-    NOT_A_DOCUMENT,
     Root,
     Scan,
     is_current,
@@ -24,15 +22,12 @@ from ansptr.documents.files import (
     source_of,
 )
 from ansptr.documents.index import File, Index, Row
+from ansptr.documents.notices import Progress, log_skipped, reporting
 from ansptr.errors import InputError
-from ansptr.progress import log, progress_bar, some_of
-
-Progress = Callable[[int, int], object]  # files read so far, and files to read
+from ansptr.progress import log
 
 _STORED_FROM = 200_000  # bytes; less is read again in no time
 _NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR")
-_MOST_NAMED = 20
-_BAR_FROM = 2_000_000
 
 
 class Text(NamedTuple):
@@ -58,7 +53,6 @@ class Library:
         self.roots = [Root(path, _real(path)) for path in paths]
         self.metadata = {text.source: dict(text.metadata) for text in texts}
         self.skipped: dict[str, str] = {}
-        self._texts = [_read_text(text) for text in texts]
         self._reals = [root.real for root in self.roots]
         self._lock = threading.Lock()
         self._may_store = not texts  # text from a pipe or a program is never written down
@@ -67,7 +61,8 @@ class Library:
         for path in paths:
             if not path.exists():
                 raise InputError(f"{path}: no such file or folder")
-        self.index = self._in_memory()
+        self.index = Index()
+        self.index.change(added=map(_read_text, texts))
         self.refresh(progress)
 
     def source(self, path: str) -> str:
@@ -85,14 +80,13 @@ class Library:
         """Those whose metadata, or `source`, has each of these values, or one of each list of them."""
         if not where:
             return None
-        paths = [file.path for file in self.index.files()]
-        for name, wanted in where.items():
-            values = {
-                p: self.metadata.get(p, {}).get(name, self.source(p) if name == "source" else None)
-                for p in paths
-            }
-            paths = [path for path in paths if any(each in _listed(wanted) for each in _listed(values[path]))]
-        return paths
+        known = {
+            f.path: {"source": self.source(f.path)} | self.metadata.get(f.path, {})
+            for f in self.index.files()
+        }
+        return [
+            path for path, own in known.items() if all(_meets(own.get(k, []), v) for k, v in where.items())
+        ]
 
     def is_untouched(self, file: File) -> bool:
         return file.path in self.metadata or is_untouched(file)
@@ -116,7 +110,7 @@ class Library:
                         log.warning("The index cannot be stored (%s), so it is kept in memory", error)
                         break
             self._may_store = False
-            return self._update(self._in_memory(), found, progress)
+            return self._update(Index(), found, progress)
 
     def _index_for(self, found: Scan) -> Index:
         if not self._may_store or (self.index.path and not self.index.is_removed):
@@ -125,11 +119,6 @@ class Library:
         if size >= _STORED_FROM or self.index.path or cache.index_path(self._reals).exists():
             return cache.open_index(self._reals)
         return self.index
-
-    def _in_memory(self) -> Index:
-        index = Index()
-        index.change(added=self._texts)
-        return index
 
     def _drop_stored(self) -> None:
         with suppress(OSError):
@@ -146,13 +135,13 @@ class Library:
             touched = [(known[path], found.files[path].stamp) for path in same]
             if restamped := [file._replace(stamp=now) for file, now in touched if now and now != file.stamp]:
                 index.restamp(restamped)
-            with _reporting(len(unread), sum(each.size for each in unread.values()), progress) as advance:
+            with reporting(len(unread), sum(each.size for each in unread.values()), progress) as advance:
                 for batch in read_files(unread):
                     index.change(added=batch)
                     advance(len(batch))
             index.scrub()
             self._note_skipped(
-                found, index.files() if unread or gone or self._texts else list(known.values())
+                found, index.files() if unread or gone or self.metadata else list(known.values())
             )
         if known and (unread or gone):
             cache.tidy_others(self._reals)
@@ -164,28 +153,8 @@ class Library:
         skipped = {self.source(path): reason for path, reason in reasons.items()}
         news = {source: reason for source, reason in skipped.items() if self.skipped.get(source) != reason}
         partly = {self.source(file.path) for file in files if file.problem and file.passages}
-        _log_skipped(news, partly, {str(root.named) for root in self.roots})
+        log_skipped(news, partly, {str(root.named) for root in self.roots})
         self.skipped = skipped
-
-
-def _log_skipped(skipped: dict[str, str], partly: set[str], named: set[str]) -> None:
-    """Pictures, programs and the like are summed up, unless the user named them."""
-    others, shown = [], 0
-    for source, reason in skipped.items():
-        suffix = Path(source).suffix.lower()
-        if source not in named and (
-            reason == NOT_A_DOCUMENT or (not suffix and reason.startswith("is not text"))
-        ):
-            others.append(_one_line(suffix) or "no extension")
-            continue
-        shown += 1
-        level = logging.WARNING if shown <= _MOST_NAMED else logging.DEBUG
-        log.log(level, "Skipped %s%s: %s", "part of " * (source in partly), _one_line(source), reason)
-    if shown > _MOST_NAMED:
-        log.warning("Skipped %d more; --verbose names them", shown - _MOST_NAMED)
-    if others:
-        what = "files that are not documents" if others[1:] else "file that is not a document"
-        log.warning("Skipped %d %s (%s)", len(others), what, some_of(list(dict.fromkeys(others)), 6))
 
 
 def _real(path: Path) -> str:
@@ -193,12 +162,12 @@ def _real(path: Path) -> str:
     return os.path.realpath(path) if path.is_dir() else str(Path(os.path.realpath(path.parent), path.name))
 
 
+def _meets(value: object, wanted: object) -> bool:
+    return any(each in _listed(wanted) for each in _listed(value))
+
+
 def _listed(value: object) -> list[object]:
     return list(value) if isinstance(value, list | tuple | set | frozenset) else [value]
-
-
-def _one_line(name: str) -> str:
-    return " ".join(name.splitlines())
 
 
 def _read_text(text: Text) -> tuple[File, list[Row]]:
@@ -206,20 +175,3 @@ def _read_text(text: Text) -> tuple[File, list[Row]]:
     rows = rows_of(document, title := readable(str(text.metadata.get("title") or "")))
     problem = "" if rows else "has no text"
     return File(text.source, title=title or document.title, problem=problem, passages=len(rows)), rows
-
-
-@contextmanager
-def _reporting(files: int, size: int, progress: Progress | None) -> Iterator[Callable[[int], None]]:
-    done = 0
-
-    def advance(more: int) -> None:
-        nonlocal done
-        done += more
-        move_bar(more)
-        if progress:
-            progress(done, files)
-
-    with progress_bar(f"Indexing {files:,} files", files * (size >= _BAR_FROM and not progress)) as move_bar:
-        if files and progress:
-            progress(0, files)
-        yield advance

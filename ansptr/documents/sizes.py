@@ -59,10 +59,10 @@ def widened(section: Passage, sentence: Span, question: Question) -> Span:
         return widened(section, sentences(section, following)[0], question)
     leads_on = not later and bool(_INTRODUCES.search(section.cut(start, end)))
     if (listed := whole_list(section, part)) and _wants_list(part, kind, leads_on):
-        opening = section.part_at(listed[0])
-        news = set(terms(section.cut(min(start, listed[0]), opening.end)).split()) - question.weights.keys()
-        if opening.kind == "paragraph" and len(news) < 2:  # it only repeats the question
-            return _span([section.part_at(opening.end)])[0], listed[1]
+        intro = section.part_at(listed[0])
+        news = set(terms(section.cut(min(start, listed[0]), intro.end)).split()) - question.weights.keys()
+        if intro.kind == "paragraph" and len(news) < 2:  # it only repeats the question
+            return _span([section.part_at(intro.end)])[0], listed[1]
         return min(start, listed[0]), listed[1]
     if kind == "explanation" and part.end - part.start <= _LONGEST_PARAGRAPH:
         start, end = part.start, part.end
