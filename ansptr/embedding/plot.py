@@ -8,6 +8,7 @@ from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 from sklearn.manifold import TSNE
+from threadpoolctl import threadpool_limits
 
 from ansptr.embedding.space import Space
 from ansptr.errors import InputError
@@ -59,7 +60,8 @@ def draw_words(space: Space, path: Path, font: Path | None = None) -> None:
 def _lay_out(directions: Array) -> Array:
     """(word, 2) places, where similar words are close."""
     tsne = TSNE(perplexity=min(_PERPLEXITY, len(directions) / 3), init="random", random_state=0)
-    return np.asarray(tsne.fit_transform(directions))
+    with threadpool_limits(1):  # on a busy machine, its threads spend a minute waiting for each other
+        return np.asarray(tsne.fit_transform(directions))
 
 
 def _width(label: str) -> float:

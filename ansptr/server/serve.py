@@ -44,6 +44,7 @@ def serve(
             build_app(service, token),
             lifespan="off",
             ws="none",
+            log_config=None,  # its own would close every other log handler in the process
             log_level="warning",
             access_log=False,
             proxy_headers=False,
