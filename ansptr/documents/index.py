@@ -13,11 +13,10 @@ from msgspec import msgpack
 
 from ansptr.documents.passages import Passage
 
-# With no write-ahead log and with secure_delete, what is deleted stays in no file.
+# There is no write-ahead log, as it would keep deleted text.
 _SCHEMA = """
 PRAGMA secure_delete = ON;
 PRAGMA cache_size = -32000;
-PRAGMA temp_store = MEMORY;
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE IF NOT EXISTS files (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB UNIQUE, stamp, digest, title, problem, passages);
@@ -119,11 +118,11 @@ class Index:
                 run("UPDATE files SET stamp = ? WHERE path = ? AND digest = ?", values)
 
     def scrub(self) -> None:
-        """FTS5 only marks terms as deleted, until its segments are merged."""
-        if self.fact("unscrubbed"):
-            with self._transaction() as run:
-                run("INSERT INTO search (search) VALUES ('optimize')")
-                run("DELETE FROM facts WHERE name = 'unscrubbed'")
+        """Leave no trace in the file of what was removed."""
+        if self.path and (removal := self.fact("unscrubbed")):
+            self._select("INSERT INTO search (search) VALUES ('optimize')")  # it had only marked the terms
+            self._select("VACUUM")  # secure_delete misses the copies that a row leaves when it is moved
+            self._select("DELETE FROM facts WHERE name = 'unscrubbed' AND value = ?", json.dumps(removal))
 
     def frequencies(self, terms: Iterable[str]) -> dict[str, int]:
         """How many passages have each term."""
@@ -167,7 +166,7 @@ class Index:
             run(f"INSERT INTO search (search, rowid, head, body) {old}", (key,))
             run("DELETE FROM passages WHERE file = ?", (key,))
             run("DELETE FROM files WHERE id = ?", (key,))
-            run("REPLACE INTO facts VALUES ('unscrubbed', 'true')")
+            run("REPLACE INTO facts VALUES ('unscrubbed', ?)", (json.dumps(key),))
 
     def _select(self, query: str, *values: object) -> list[Any]:
         with self._locked():
