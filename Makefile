@@ -9,12 +9,14 @@ OPTIONS ?= --minutes 60
 # Installs skip compiling, so Python must keep what it compiles: TensorFlow then starts in a third of the time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint squad
+.PHONY: run test pytest lint squad
 
 run: .venv/installed
 	$(BIN)/ansptr run
 
-test: lint
+test: lint pytest
+
+pytest: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed-dev
@@ -31,6 +33,7 @@ squad: .venv/installed
 	$(BIN)/pip install --quiet --no-compile --editable .
 	touch $@
 
-.venv/installed-dev: .venv/installed
+.venv/installed-dev: pyproject.toml
+	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-compile --editable ".[dev]"
-	touch $@
+	touch .venv/installed $@

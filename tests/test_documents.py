@@ -221,7 +221,7 @@ def test_the_tutorial_runs_as_written(ansptr, tmp_path):
         ROOT / "data", tmp_path / "data", ignore=lambda _, names: [n for n in names if "sample-" not in n]
     )
     commands = re.findall(r"^ansptr (.*)", (ROOT / "docs/own-data.md").read_text(), re.MULTILINE)
-    assert len(commands) >= 4
+    assert [command.split()[0] for command in commands] == ["run", "predict", "evaluate"]
     for command in commands:
         outcome = ansptr(*shlex.split(command))
         assert outcome.code == 0, outcome.err

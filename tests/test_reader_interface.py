@@ -107,18 +107,6 @@ def test_an_answer_is_a_whole_value(starter, question, context, answer):
     assert all(other.end <= best.start or best.end <= other.start for other in others)
 
 
-def test_a_model_that_was_taught_to_split_values_does(tmp_path):
-    rows = [
-        {
-            "question": "Which year?",
-            "context": f"Order {n} was sent on {1950 + n}-03-12.",
-            "answer": str(1950 + n),
-        }
-        for n in range(40)
-    ]
-    assert ansptr.run(rows[:30], test=rows[30:], out=tmp_path / "years", epochs=10)["exact_match"] == 100
-
-
 def test_threads_share_a_reader(starter):
     pairs = [(QUESTION, FACT.replace("1889", str(year))) for year in range(1850, 1890)]
     with ThreadPoolExecutor(8) as pool:

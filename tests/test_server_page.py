@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -196,13 +197,14 @@ def test_with_no_documents_there_is_one_view_behind_the_token(page, tmp_path):
 def test_a_question_waits_for_the_first_indexing(page, tmp_path):
     for number in range(250):  # enough to be stored, so that its lock holds the indexing up
         (tmp_path / f"{number}.txt").write_text(CANAL if number == 7 else "Nothing.")
-    lock = cache.refreshing(cache.index_path([os.path.realpath(tmp_path)]))
+    lock = ExitStack()
+    lock.enter_context(cache.refreshing(cache.index_path([os.path.realpath(tmp_path)])))
     with lock, Server(tmp_path, cwd=tmp_path, wait=False) as server:
         assert "being indexed" in server.call("/health").cause(503)
         assert "being indexed" in server.call("/ask", {"question": "When?"}).cause(503)
         page.goto(f"{server.url}#q=When did the canal open?")
         expect(page.get_by_role("progressbar")).to_be_visible()
-        lock.release()
+        lock.close()
         expect(page.locator("article mark").first).to_have_text("August 1914")
         expect(page.get_by_role("link", name="250 documents")).to_be_visible()
         expect(page.get_by_role("progressbar")).to_be_hidden()

@@ -82,15 +82,16 @@ class Linear(SpanModel):
 
 
 def test_a_new_model_is_one_class_and_one_line(ansptr, monkeypatch):
+    """Its answers are parts of dates, which a model that was taught so does not widen."""
     monkeypatch.setitem(MODELS, Linear.name, Linear)
     rows = [
-        {"question": "When?", "context": f"It opened in {n}, they say.", "answer": n}
+        {"question": "When?", "context": f"It opened on {n}-03-12, they say.", "answer": n}
         for n in range(1900, 1940)
     ]
     Path("rows.json").write_text(json.dumps(rows))
     settings = ("--model", "linear", "--optimizer", "adam", "--learning-rate", 0.3, "--epochs", 30)
     assert ansptr("run", "rows.json", "--out", "m", *settings).json["exact_match"] == 100
-    assert Reader.load("m").answer("When?", "We moved there in 2011 and stayed.")[0].text == "2011"
+    assert Reader.load("m").answer("When?", "We moved there on 2011-05-01 and stayed.")[0].text == "2011"
 
 
 def test_train_takes_its_init_from_the_tensors(tmp_path):

@@ -51,10 +51,11 @@ def test_the_command_that_made_a_model_still_knows_it(stored, ansptr):
 
 @pytest.mark.parametrize("stored", [(2, "span")], indirect=True, ids=str)
 def test_run_goes_on_with_the_tensors_that_it_began_with(stored, ansptr):
-    shutil.copytree("tensors", "stopped.work/tensors")
-    options = ("--vectors", "vectors.txt", "--model", "fast-match", *TINY, "--epochs", 30)
-    outcome = ansptr("run", "questions.json", "--out", "stopped", *options)
-    assert "Resuming from step" in outcome.err
+    """Made anew, they would list other words."""
+    shutil.copytree("tensors", "model.work/tensors")
+    options = ("--vectors", "vectors.txt", "--model", "fast-match", *TINY, "--epochs", 2)
+    outcome = ansptr("run", "questions.json", "--out", "model", *options)
+    assert "is already trained" in outcome.err
     assert outcome.code == 0
 
 

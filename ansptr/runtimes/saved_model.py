@@ -1,7 +1,6 @@
 """A SavedModel as a function."""
 
 import glob
-import os
 import shutil
 import tempfile
 from contextlib import ExitStack
@@ -10,26 +9,24 @@ from typing import Any
 
 from ansptr.errors import InputError
 from ansptr.runtimes.network import Network
-from ansptr.runtimes.startup import starting_tensorflow
+from ansptr.runtimes.startup import is_forked, refuse_after_fork, starting_tensorflow
 
 SAVED_MODEL = "saved_model.pb"
-
-_process: int | None = None  # the one in which TensorFlow's threads run
 
 
 def restore(folder: Path, onednn: bool = False) -> Network:
     """oneDNN makes a transformer 40% faster, and a small network slower and larger."""
-    restored = load_saved_model(folder, onednn)
+    # A pool's worker that failed while unpickling a reader would leave its caller waiting for ever.
+    restored: Any = None if is_forked() else load_saved_model(folder, onednn)
 
     def read(inputs: dict[str, Any]) -> Any:
-        _refuse_after_fork()
+        refuse_after_fork()
         return restored.read(inputs)
 
     return read
 
 
 def load_saved_model(folder: Path, onednn: bool = False) -> Any:
-    _refuse_after_fork()
     with starting_tensorflow(onednn=onednn, keras=False), ExitStack() as stack:
         import tensorflow as tf
 
@@ -42,13 +39,3 @@ def load_saved_model(folder: Path, onednn: bool = False) -> Any:
             return tf.saved_model.load(str(plain))
         except (OSError, ValueError, RuntimeError, tf.errors.OpError) as error:
             raise InputError(f"{folder}: the SavedModel is damaged ({type(error).__name__})") from error
-
-
-def _refuse_after_fork() -> None:
-    global _process
-    _process = _process or os.getpid()
-    if _process != os.getpid():
-        raise InputError(
-            "TensorFlow was started before this process was forked, and would hang here; "
-            "load the model after the fork, or use multiprocessing's 'spawn' method"
-        )

@@ -14,6 +14,7 @@ from ansptr.progress import log
 from ansptr.runtimes.cores import cores
 
 _UNUSED = ("keras", "scipy", "pandas")  # TensorFlow imports these if it can, which costs answering 100 MB
+_started_in: set[int] = set()  # the process in which TensorFlow's threads run
 
 
 @contextmanager
@@ -31,6 +32,8 @@ def environment(**defaults: str) -> Iterator[None]:
 @contextmanager
 def starting_tensorflow(*, onednn: bool | None = None, keras: bool = True) -> Iterator[None]:
     """TensorFlow reads its settings once, when imported and at its first operation, so run that inside."""
+    refuse_after_fork()
+    _started_in.add(os.getpid())
     is_verbose = log.isEnabledFor(logging.DEBUG)
     settings = {
         "TF_CPP_MIN_LOG_LEVEL": "0" if is_verbose else "3",
@@ -59,6 +62,18 @@ def start_tensorflow() -> None:
         import tensorflow as tf
 
         tf.add(0, 0)
+
+
+def is_forked() -> bool:
+    return not _started_in <= {os.getpid()}
+
+
+def refuse_after_fork() -> None:
+    if is_forked():
+        raise InputError(
+            "TensorFlow was started before this process was forked, and would hang here; "
+            "load the model after the fork, or use multiprocessing's 'spawn' method"
+        )
 
 
 def uses_onednn() -> bool:

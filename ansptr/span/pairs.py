@@ -26,7 +26,8 @@ def as_pairs(rows: Iterable[Pair]) -> Iterator[tuple[str, str]]:
                 f"expected a list of (question, context) pairs or of dicts, but it holds {row!r:.60}"
             )
         else:
-            yield as_text(row[0]), as_text(row[1])
+            question, context = row
+            yield as_text(question), as_text(context)
 
 
 def pipeline_pairs(rows: Sequence[Any], question: Any, context: Any) -> list[tuple[str, str]]:
