@@ -31,6 +31,13 @@ def model_folder(model: str | Path) -> Path:
     return _BUILT_IN[model] if model in _BUILT_IN else Path(model)
 
 
+def is_imported(name: str) -> bool:
+    """Whether `model_folder` has this Hub name without a download."""
+    from platformdirs import user_cache_path
+
+    return (user_cache_path("ansptr") / _IMPORTED / name).exists()
+
+
 def _accurate() -> Path:
     from platformdirs import user_cache_path
 

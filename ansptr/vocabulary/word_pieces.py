@@ -65,6 +65,10 @@ class PieceVocabulary:
         ]
         return [each.ids for each in encode_pieces(self._tokenizer, starts, offsets=False)]
 
+    def has_piece(self, word: str) -> bool:
+        """Whether the word is common enough to be one piece."""
+        return self._tokenizer.token_to_id(word) is not None
+
     def one_row(self, question: list[int], text: list[int]) -> Inputs:
         """In `ROW_LAYOUT`, from `first_ids`. The text loses its end if it does not fit."""
         head = [*self.opening, *question[:MAX_QUESTION_PIECES], *self.between]
