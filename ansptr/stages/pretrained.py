@@ -9,6 +9,7 @@ import numpy as np
 from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer, Tokenizer
 
 from ansptr.choice.models.cross_encoder import CrossEncoderModel
+from ansptr.choice.models.sentence_encoder import SentenceEncoderModel
 from ansptr.errors import InputError
 from ansptr.span.models.transformer import Encoder, EncoderSizes, Transformer
 from ansptr.store.files import Array, Json, read_json, write_json
@@ -17,7 +18,9 @@ from ansptr.vocabulary.stored import DESCRIPTION
 from ansptr.vocabulary.vectors import TOKENIZER
 from ansptr.vocabulary.word_pieces import POSITIONS, PieceVocabulary
 
-_SMALL_FILES = ("config.json", TOKENIZER, "tokenizer_config.json", "vocab.txt", "vocab.json", "merges.txt")
+_MODULES, _POOLING = "modules.json", "1_Pooling/config.json"  # as sentence-transformers saves a model
+_TOKENIZER_FILES = (TOKENIZER, "tokenizer_config.json", "vocab.txt", "vocab.json", "merges.txt")
+_SMALL_FILES = ("config.json", _MODULES, _POOLING, *_TOKENIZER_FILES)
 _SPAN_HEAD = "qa_outputs"
 # A cross-encoder's two last layers.
 _SCORE_HEADS = {
@@ -25,7 +28,7 @@ _SCORE_HEADS = {
     "distilbert": {"pool": "pre_classifier", "score": "classifier"},
     "roberta": {"pool": "classifier.dense", "score": "classifier.out_proj"},
 }
-_EXPECTED = "expected a question-answering model or a cross-encoder"
+_EXPECTED = "expected a question-answering model, a cross-encoder or a sentence encoder"
 # Each of a block's layers under our name, BERT's and RoBERTa's, and DistilBERT's.
 _BLOCK = (
     ("query", "attention.self.query", "attention.q_lin"),
@@ -71,7 +74,9 @@ class Pretrained:
                 raise InputError(f"{source}: its {key} is {config[key]!r}; only {supported!r} is supported")
         kinds = config.get("architectures") or []
         ranks = any(kind.endswith("ForSequenceClassification") for kind in kinds)
-        if kinds and not ranks and not any(kind.endswith("ForQuestionAnswering") for kind in kinds):
+        reads = any(kind.endswith("ForQuestionAnswering") for kind in kinds)
+        pools = not (ranks or reads) and _is_sentence_encoder(settings.parent, source)
+        if kinds and not (ranks or reads or pools):
             raise InputError(f"{source}: {kinds[0]} has no span head; {_EXPECTED}")
         if ranks and (labels := len(config.get("id2label", ())) or config.get("num_labels", 2)) != 1:
             raise InputError(f"{source}: is a classifier with {labels} labels; a cross-encoder has one")
@@ -79,14 +84,14 @@ class Pretrained:
         if config.get("max_position_embeddings", POSITIONS) - first_position < POSITIONS:
             raise InputError(f"{source}: has fewer than the {POSITIONS} positions that a window needs")
         try:
-            model = _model(config, ranks)
+            model = _model(config, ranks, pools)
         except KeyError as missing:
             raise InputError(f"{settings}: lacks {missing}") from None
         folder = fetch(source, (*_SMALL_FILES, WEIGHTS))
         with open_weights(folder, source) as weights:
-            if not ranks and f"{_SPAN_HEAD}.weight" not in weights.keys():  # noqa: SIM118 (not a dict)
+            if not (ranks or pools) and f"{_SPAN_HEAD}.weight" not in weights.keys():  # noqa: SIM118 (not a dict)
                 raise InputError(f"{source}: has no span head ({_SPAN_HEAD}); {_EXPECTED}")
-        head = _SCORE_HEADS[family] if ranks else {"point": _SPAN_HEAD}
+        head = _SCORE_HEADS[family] if ranks else {} if pools else {"point": _SPAN_HEAD}
         return cls(source, folder, family, model, head, first_position)
 
     def weights(self) -> Iterator[tuple[str, Array]]:
@@ -102,6 +107,7 @@ class Pretrained:
         with open_weights(self.folder, self.source) as stored:
             # Early BERT checkpoints call a norm's weights gamma and beta.
             names = {n.replace(".gamma", ".weight").replace(".beta", ".bias"): n for n in stored.keys()}  # noqa: SIM118
+            names = {f"{self.family}.{n}": name for n, name in names.items()} | names  # saved with no head
 
             def read(name: str) -> Array:
                 if name not in names:
@@ -146,7 +152,17 @@ class Pretrained:
         raise InputError(f"{self.source}: has no {TOKENIZER}, vocab.txt, or vocab.json with merges.txt")
 
 
-def _model(config: Json, ranks: bool) -> Encoder:
+def _is_sentence_encoder(folder: Path, source: str) -> bool:
+    if not ((folder / _MODULES).is_file() and (folder / _POOLING).is_file()):
+        return False
+    modules = {module["type"].rpartition(".")[2] for module in read_json(folder / _MODULES)}
+    modes = {key for key, is_on in read_json(folder / _POOLING).items() if "mode_" in key and is_on}
+    if modules - {"Transformer", "Pooling", "Normalize"} or modes != {"pooling_mode_mean_tokens"}:
+        raise InputError(f"{source}: of sentence encoders, only those with plain mean pooling are supported")
+    return True
+
+
+def _model(config: Json, ranks: bool, pools: bool) -> Encoder:
     sizes = EncoderSizes(
         pieces=config["vocab_size"],
         positions=POSITIONS,
@@ -159,4 +175,4 @@ def _model(config: Json, ranks: bool) -> Encoder:
     if ranks:
         activation = "relu" if config["model_type"] == "distilbert" else "tanh"
         return CrossEncoderModel(hidden=config["hidden_size"], encoder=sizes, activation=activation)
-    return Transformer(hidden=config["hidden_size"], encoder=sizes)
+    return (SentenceEncoderModel if pools else Transformer)(hidden=config["hidden_size"], encoder=sizes)

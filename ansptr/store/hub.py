@@ -1,8 +1,9 @@
 """Hugging Face checkpoints: a folder, a name, or NAME@REVISION with a branch, a tag or a commit."""
 
 import logging
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ PINNED = {
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 }
 _FILE_SUFFIXES = (".txt", ".zip", ".vec", ".gz", ".bin", ".json", ".safetensors")
+_PATIENCE = 2  # seconds
 _commits = dict(PINNED)  # any other source keeps its first commit, as a branch may move between two fetches
 
 
@@ -52,6 +54,25 @@ def fetch(source: str, files: Sequence[str]) -> Path:
         raise InputError(f"{source}: {cause} ({type(error).__name__})") from None
     _commits[source] = folder.name  # the Hub's cache names a snapshot after its commit
     return folder
+
+
+def can_fetch(name: str) -> bool:
+    """Whether a pinned checkpoint is here already, or the Hub answers at once."""
+    from huggingface_hub import model_info, try_to_load_from_cache
+
+    answered = threading.Event()
+
+    def ask() -> None:
+        with suppress(Exception):  # its network library's errors share no other base
+            model_info(name, revision=PINNED[name], timeout=_PATIENCE)
+            answered.set()
+
+    if isinstance(try_to_load_from_cache(name, WEIGHTS, revision=PINNED[name]), str):
+        return True
+    asking = threading.Thread(target=ask, daemon=True)  # looking up the host's name has no time limit
+    asking.start()
+    asking.join(_PATIENCE)
+    return answered.is_set()
 
 
 @contextmanager
