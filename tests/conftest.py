@@ -23,6 +23,7 @@ from ansptr.store.builtin import SAMPLE_TEST, SAMPLE_TRAIN
 from ansptr.text.tokens import tokenize
 
 ROOT = Path(__file__).parents[1]
+os.environ["HF_HUB_OFFLINE"] = "1"  # a test that downloads does so in a process of its own
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

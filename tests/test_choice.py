@@ -154,7 +154,7 @@ def test_an_faq_is_searched_with_questions_alone(ansptr, tmp_path):
         Reader.load(tmp_path / "m")
 
 
-@pytest.mark.parametrize("model", [(), ("--model", "bm25")], ids=["default", "bm25"])
+@pytest.mark.parametrize("model", ["fast-choice", "bm25"])
 def test_an_faq_is_matched_by_its_own_questions(ansptr, tmp_path, model):
     entries = {  # no answer shares a word with its question
         "When are you open?": "Nine to five.",
@@ -164,7 +164,7 @@ def test_an_faq_is_matched_by_its_own_questions(ansptr, tmp_path, model):
         "Do you teach C#?": "No longer.",
     }
     faq = write_rows(tmp_path / "faq.csv", [("question", "answer"), *entries.items()])
-    settings = model or ("--epochs", 1)
+    settings = ("--model", model, "--epochs", 1)
     assert ansptr("run", faq, "--test", faq, "--out", "m", *settings).json["accuracy"] == 100
     ranker = Ranker.load(tmp_path / "m")
     assert ranker.rank("do you teach c#")[0].text == "No longer."

@@ -13,6 +13,8 @@ from ansptr.choice.baselines import BASELINES
 from ansptr.choice.corpus import unrankable
 from ansptr.choice.cross_encoder import CROSS_ENCODER, CrossEncoder
 from ansptr.choice.faq import FaqScorer
+from ansptr.choice.faq_matcher import MATCH, Matches
+from ansptr.choice.faq_model import FAQ, FaqModel
 from ansptr.choice.scorers import CrossEncoderScorer, NetworkScorer, ReaderScorer, Scorer, TowerScorer
 from ansptr.errors import InputError
 from ansptr.formats.example import Example
@@ -41,6 +43,19 @@ class Ranked(JsonRecord):
     position: int
     text: str
     score: float
+
+
+@dataclass(frozen=True)
+class Matched(Ranked):
+    """An FAQ's answer. Its score is the probability that it is the right one."""
+
+    stored_question: str  # the nearest of its wordings
+    is_likely: bool  # otherwise there is no match
+
+
+def matched(matches: Matches, entry: int, position: int, confidence: float) -> Matched:
+    answer, question = matches.entries.answers[entry], matches.stored_question(entry)
+    return Matched(position, answer, confidence, question, confidence >= MATCH)
 
 
 class Ranking(NamedTuple):
@@ -76,6 +91,8 @@ class Ranker:
         if manifest.name == CROSS_ENCODER:
             return cls([CrossEncoderScorer(CrossEncoder.load(folder))])
         faq = read_json(folder / ANSWERS)
+        if manifest.name == FAQ:
+            return cls([FaqModel.load(folder, faq)], tuple(faq))
         if manifest.name in BASELINES:
             vocabulary, ranker = NO_VOCABULARY, cls([BASELINES[manifest.name]], tuple(faq))
         else:
@@ -122,7 +139,22 @@ class Ranker:
         if ranking.problem:
             raise InputError(ranking.problem)
         found = zip(ranking.positions.tolist(), ranking.scores.tolist(), strict=True)
-        return [Ranked(position, offered[position], score) for position, score in found]
+        ranked = [Ranked(position, offered[position], score) for position, score in found]
+        if not (faq := self._faq):
+            return ranked
+        matches = faq.matcher.match(as_text(question))
+        return [
+            matched(matches, faq.numbers[each.text], each.position, each.score)
+            if each.text in faq.numbers
+            else Matched(**each, stored_question="", is_likely=each.score >= MATCH)
+            for each in ranked
+        ]
+
+    @property
+    def _faq(self) -> FaqModel | None:
+        """Outside an ensemble, its scores are given as probabilities."""
+        first, *others = self.scorers
+        return first if isinstance(first, FaqModel) and not others else None
 
     def stream(self, examples: Iterable[Example]) -> Iterator[Ranking]:
         """A ranking for each example. One that cannot be ranked has a `problem`, and is empty."""
@@ -154,7 +186,7 @@ class Ranker:
             order, *each = next(found)
             scores = np.where(order.blank, -np.inf, np.sum(each, axis=0))
             best = np.lexsort((order.tie_breaks, -scores))
-            yield Ranking(order.positions[best], scores[best])
+            yield Ranking(order.positions[best], np.exp(scores[best]) if self._faq else scores[best])
 
 
 class _Order(NamedTuple):

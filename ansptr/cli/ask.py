@@ -110,7 +110,9 @@ def _answer(question: str, documents: "Documents", arguments: Namespace) -> None
         print(json.dumps([finding.as_json() for finding in found]), flush=True)
     else:
         print(_describe_all(found), flush=True)
-    if arguments.explain and found and documents.reader:
+    if arguments.explain and found and found[0].stored_question:
+        log.warning("An FAQ's answer is matched and not read, so there is nothing to draw")
+    elif arguments.explain and found and documents.reader:
         from ansptr.span.explain import draw_explanation
 
         draw_explanation(documents.reader, question, found[0].passage, arguments.explain)
@@ -145,6 +147,8 @@ Questions with no answer: {unanswerable}, of which {unanswerable_but_sure} got o
 def _notice(found: list["Finding"]) -> str:
     if found and found[0].is_likely:
         return ""
+    if found and found[0].stored_question:
+        return "No match was found. The nearest entry:"
     return "No likely answer was found." + " The best guess:" * bool(found)
 
 

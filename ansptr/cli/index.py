@@ -1,17 +1,22 @@
-"""List or clear the search indexes that ask keeps."""
+"""List, clear or build the search indexes that ask keeps."""
 
 import json
 import time
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from ansptr.errors import InputError
 from ansptr.progress import log, printable, some_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("action", nargs="?", choices=("list", "clear"), default="list")
+    parser.add_argument("action", nargs="?", choices=("list", "clear", "build"), default="list")
     parser.add_argument(
-        "paths", nargs="*", type=Path, metavar="PATH", help="only the indexes that hold these"
+        "paths",
+        nargs="*",
+        type=Path,
+        metavar="PATH",
+        help="only the indexes that hold these; or what to index",
     )
     parser.add_argument("--json", action="store_true", help="print a JSON list")
 
@@ -19,6 +24,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from ansptr.documents.cache import clear, stored_indexes
 
+    if arguments.action == "build":
+        from ansptr.documents.collection import Documents
+
+        if not arguments.paths:
+            raise InputError("name the files or folders to index")
+        Documents.load(arguments.paths).add_vectors()
     is_clearing = arguments.action == "clear"
     found = list((clear if is_clearing else stored_indexes)(arguments.paths))
     if arguments.json:

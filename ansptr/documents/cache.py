@@ -18,8 +18,8 @@ from ansptr.documents.files import is_current
 from ansptr.documents.index import Index
 from ansptr.progress import log
 
-# Raise the first number when the schema, the passages or the terms change.
-_EDITION = f"3-{extract.EDITION}"
+# Raise the first number when the schema, the passages, the terms or what is derived from them change.
+_EDITION = f"4-{extract.EDITION}"
 _KEPT_UNUSED = 30 * 24 * 3600  # seconds
 
 

@@ -5,16 +5,18 @@ import sqlite3
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from ansptr.choice.cross_encoder import CrossEncoder
+from ansptr.choice.faq_matcher import built_in_cross_encoder
+from ansptr.choice.ranker import Matched
 from ansptr.documents.answers import Candidate, best_answers
 from ansptr.documents.confidence import confidences
+from ansptr.documents.derived import Derived
 from ansptr.documents.files import readable
-from ansptr.documents.finding import Finding, Source, finding_of
+from ansptr.documents.finding import Finding, Source, finding_of, finding_of_entry
 from ansptr.documents.index import Hit, Index
 from ansptr.documents.library import Changes, Library, Text
 from ansptr.documents.notices import Progress
@@ -31,8 +33,6 @@ Where = Mapping[str, Any]
 Model = Reader | str | Path | None
 T = TypeVar("T")
 
-_cross_encoder = cache(CrossEncoder.load)
-
 
 class Documents:
     """Documents and their search index. Keep one to ask many questions; threads may share it."""
@@ -44,10 +44,10 @@ class Documents:
         reader: Model = None,
         progress: Progress | None = None,
     ) -> None:
-        self._loading = threading.Lock()
+        self._loading, self._deriving, self._last_derived = threading.Lock(), threading.Lock(), Derived()
         self.reader = reader if isinstance(reader, Reader | None) else Reader.load(reader)
         self._library = Library([Path(path) for path in paths], list(texts), progress)
-        if not self._with_index(Index.size):
+        if not self._with_index(lambda index: len(self._derived(index).faqs) + index.size()):
             raise InputError("there is no text to read")
 
     @classmethod
@@ -105,7 +105,13 @@ class Documents:
 
     def refresh(self, progress: Progress | None = None) -> Changes:
         """Read the files that are new or have changed, and forget those that are gone."""
-        return self._library.refresh(progress)
+        changes = self._library.refresh(progress)
+        self._with_index(self._derived)
+        return changes
+
+    def add_vectors(self) -> bool:
+        """Give every passage its sentence vector, however many there are. Whether search now uses them."""
+        return bool(self._with_index(lambda index: self._derived(index, at_any_cost=True)).vectors)
 
     def ask(
         self,
@@ -118,13 +124,23 @@ class Documents:
     ) -> list[Finding]:
         """The best answers in the passages that match best, among the documents that `where` allows."""
         _check_counts(top_k=top_k, passages=passages)
-        found, library = self.read(self.search(question, passages, where)), self._library
+        matches, library = self.search(question, passages, where), self._library
+        found = self.read(matches) if matches else iter(())
         answers = list(islice(found, min(top_k + 1, sys.maxsize)))  # the next one's margin counts
         findings = []
         for answer, score in zip(answers[:top_k], confidences(answers), strict=False):
             path = answer.match.hit.file.path
             findings.append(finding_of(answer, score, library.source(path), library.metadata.get(path, {})))
-        return [finding for finding in findings if finding.score >= min_score]
+        for entry, hit in self._match(question, top_k, where):
+            findings.append(finding_of_entry(entry, hit, library.source(hit.file.path)))
+        findings.sort(key=lambda finding: (not finding.is_likely, -finding.score))
+        return [finding for finding in findings if finding.score >= min_score][:top_k]
+
+    def rank(self, question: str, top_k: int = 1) -> list[Matched]:
+        """The best answers of the FAQs alone, as a `Ranker` gives them."""
+        _check_counts(top_k=top_k)
+        found = [entry for entry, _ in self._match(question, top_k, None)]
+        return sorted(found, key=lambda entry: -entry.score)[:top_k]
 
     def ask_batch(
         self,
@@ -150,24 +166,44 @@ class Documents:
 
     def search(self, question: str, passages: int = PASSAGES, where: Where | None = None) -> list[Match]:
         """The passages that `ask` reads, the best first."""
-        if problem := question_problem(question):
-            raise InputError(problem)
-        text, library = " ".join(readable(question).split()), self._library
+        text, library = _tidied(question), self._library
 
         def find(index: Index) -> list[Match]:
-            return candidates(Question.of(text, index), index, passages, library.paths_where(where))
+            if not index.size():
+                return []
+            vectors = self._derived(index).vectors
+            return candidates(Question.of(text, index), index, passages, library.paths_where(where), vectors)
 
         found = self._with_index(find)
         if not all(map(library.is_untouched, {match.hit.file for match in found})):
             self.refresh()
             found = self._with_index(find)
-        return rerank(found, passages, _cross_encoder())[:passages]
+        return rerank(found, passages, built_in_cross_encoder())[:passages] if found else []
 
     def read(self, matches: list[Match]) -> Iterator[Candidate]:
         """The answers in what `search` found, the best first."""
         with self._loading:
             self.reader = self.reader or Reader.load()
-        return best_answers(matches, self._around, self.reader, _cross_encoder())
+        return best_answers(matches, self._around, self.reader, built_in_cross_encoder())
+
+    def _match(self, question: str, count: int, where: Where | None) -> Iterator[tuple[Matched, Hit]]:
+        """The best of each FAQ. Positions count through all of them."""
+        text, library, before = _tidied(question), self._library, 0
+        faqs = self._with_index(self._derived).faqs
+        files = self._with_index(lambda index: index.files_by_id([faq.file_id for faq in faqs]))
+        if len(files) < len(faqs) or not all(map(library.is_untouched, files.values())):
+            self.refresh()
+            faqs = self._with_index(self._derived).faqs
+        paths = library.paths_where(where) if faqs else None
+        for faq in faqs:
+            for entry, hit in faq.best(text, count) if paths is None or faq.path in paths else ():
+                yield replace(entry, position=before + entry.position), hit
+            before += len(faq.matcher.entries.answers)
+
+    def _derived(self, index: Index, at_any_cost: bool = False) -> Derived:
+        with self._deriving:
+            self._last_derived = self._last_derived.updated(index, at_any_cost)
+            return self._last_derived
 
     def _around(self, hit: Hit, reach: int) -> list[Hit]:
         return self._with_index(lambda index: index.around(hit, reach))
@@ -188,6 +224,12 @@ def question_problem(question: object) -> str | None:
     if len(question) > 20 * MAX_QUESTION_TOKENS:
         return unreadable(len(question), 1)
     return unreadable(len(tokenize([readable(question)]).ids_of(0)), 1)
+
+
+def _tidied(question: str) -> str:
+    if problem := question_problem(question):
+        raise InputError(problem)
+    return " ".join(readable(question).split())
 
 
 def _check_counts(**counts: int) -> None:

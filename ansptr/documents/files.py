@@ -107,6 +107,9 @@ def rows_of(document: Document, name: str = "") -> list[Row]:
     of_file = terms(f"{name} {document.title}")
     rows = []
     for passage in cut_passages(document):
+        if passage.parts[0].kind == "answer":
+            rows.append(Row("", "", msgpack.encode(passage), is_entry=True))
+            continue
         head = f"{of_file} {terms(' '.join([*passage.headings, passage.caption]))}"
         head += "".join(f" {asking_term(each)}" for each in passage.headings[-1:] if each.endswith("?"))
         rows.append(Row(" ".join(dict.fromkeys(head.split())), terms(passage.text), msgpack.encode(passage)))
@@ -131,7 +134,8 @@ def _read(path: str, found: Found) -> tuple[File, list[Row]]:
     except Exception as error:  # one odd file, deep inside some library, must not stop a whole folder
         return file._replace(problem=f"could not be read ({type(error).__name__})"), []
     rows = rows_of(document, readable(found.name.rpartition(".")[0] or found.name))
-    return file._replace(title=document.title, problem="; ".join(document.notes), passages=len(rows)), rows
+    counts = len(rows), sum(row.is_entry for row in rows)
+    return File(*file[:3], document.title, "; ".join(document.notes), *counts), rows
 
 
 def _size_and_stamp(path: str) -> tuple[int, str]:

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
+from ansptr.choice.ranker import Matched
 from ansptr.documents.answers import Candidate
+from ansptr.documents.index import Hit
 from ansptr.documents.sizes import sentences
 from ansptr.formats.predictions import Answer
 
@@ -25,11 +27,8 @@ class Finding(Answer):
     document_offset: int  # of the text in `Documents.text(source)`
     headings: tuple[str, ...]  # outermost first
     metadata: Mapping[str, Any] = field(hash=False)
-
-    @property
-    def is_likely(self) -> bool:
-        """Otherwise it is only a guess."""
-        return self.score >= LIKELY
+    is_likely: bool  # otherwise it is only a guess
+    stored_question: str | None = None  # the one that matched, if the answer is an FAQ's
 
     def as_json(self) -> dict[str, Any]:
         values = {each.name: getattr(self, each.name) for each in fields(self)}
@@ -70,4 +69,28 @@ def finding_of(answer: Candidate, score: float, source: str, metadata: Mapping[s
         document_offset=start,
         headings=answer.match.headings,
         metadata=dict(metadata),
+        is_likely=score >= LIKELY,
+    )
+
+
+def finding_of_entry(entry: Matched, hit: Hit, source: str) -> Finding:
+    passage = hit.passage
+    place = passage.locate(passage.start, passage.start + len(passage.text))
+    return Finding(
+        text=entry.text,
+        start=place.start,
+        end=place.end,
+        score=entry.score,
+        source=source,
+        line=place.line,
+        page=place.page,
+        sentence=entry.text,
+        sentence_start=place.start,
+        passage=entry.text,
+        passage_offset=0,
+        document_offset=passage.start,
+        headings=passage.headings,
+        metadata={},
+        is_likely=entry.is_likely,
+        stored_question=entry.stored_question,
     )

@@ -1,17 +1,19 @@
-"""Passages and their terms, in SQLite with FTS5."""
+"""Passages, their terms and what is derived from them, in SQLite with FTS5."""
 
 import json
 import os
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from msgspec import msgpack
 
 from ansptr.documents.passages import Passage
+from ansptr.store.files import Array
 
 # There is no write-ahead log, as it would keep deleted text.
 _SCHEMA = """
@@ -19,14 +21,15 @@ PRAGMA secure_delete = ON;
 PRAGMA cache_size = -32000;
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE IF NOT EXISTS files (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB UNIQUE, stamp, digest, title, problem, passages);
-CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, file INTEGER, head, body, data);
+    id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB UNIQUE, stamp, digest, title, problem, passages, entries);
+CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, file INTEGER, head, body, data, is_entry);
+CREATE TABLE IF NOT EXISTS derived (file INTEGER, name TEXT, data BLOB, PRIMARY KEY (file, name));
 CREATE INDEX IF NOT EXISTS passages_of_file ON passages (file);
 CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5 (
     head, body, content = passages, content_rowid = id, tokenize = ascii);
 CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab (search, row);
 """
-_HITS = """SELECT p.id, file, head, body, data, path, stamp, digest, title
+_HITS = """SELECT p.id, file, head, body, data, is_entry, path, stamp, digest, title
     FROM passages p JOIN files f ON f.id = file"""
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _DECODER = msgpack.Decoder(Passage)
@@ -40,12 +43,14 @@ class File(NamedTuple):
     title: str = ""
     problem: str = ""  # why it has no passages, or what in it could not be read
     passages: int = 0
+    entries: int = 0  # those of its passages that are an FAQ's answers
 
 
 class Row(NamedTuple):
     head: str  # the terms of the file's name, its title and the headings
     body: str
     data: bytes
+    is_entry: bool = False  # of an FAQ; it has no terms, as it is matched and not searched
 
 
 class Hit(NamedTuple):
@@ -91,12 +96,25 @@ class Index:
         self._select("REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
 
     def files(self) -> list[File]:
-        found = self._select("SELECT path, stamp, digest, title, problem, passages FROM files ORDER BY id")
-        return [File(os.fsdecode(path), *rest) for path, *rest in found]
+        return list(self.files_by_id().values())
+
+    def files_by_id(self, ids: Sequence[int] | None = None) -> dict[int, File]:
+        """An id is never used again, not even for the same path."""
+        among, keys = ("", []) if ids is None else (f"WHERE id {_AMONG}", [json.dumps(ids)])
+        found = self._select(f"SELECT * FROM files {among} ORDER BY id", *keys)
+        return {key: File(os.fsdecode(path), *rest) for key, path, *rest in found}
+
+    def ids_of(self, paths: Iterable[str]) -> list[int]:
+        wanted = set(map(os.fsencode, paths))
+        return [key for key, path in self._select("SELECT id, path FROM files") if path in wanted]
+
+    def version(self) -> object:
+        """It changes whenever a file comes or goes."""
+        return self._select("SELECT count(*), max(id) FROM files")
 
     def size(self) -> int:
-        """How many passages there are."""
-        return int(self._select("SELECT total(passages) FROM files")[0][0])
+        """How many passages there are to search."""
+        return int(self._select("SELECT total(passages - entries) FROM files")[0][0])
 
     def change(self, removed: Iterable[str] = (), added: Iterable[tuple[File, list[Row]]] = ()) -> None:
         """An added file replaces the one at its path. Call `scrub` after the last change."""
@@ -106,9 +124,9 @@ class Index:
             for file, rows in added:
                 self._remove(file.path)
                 values = os.fsencode(file.path), *file[1:]
-                key = run("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid
+                key = run("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid
                 for row in rows:
-                    number = run("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?)", (key, *row)).lastrowid
+                    number = run("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?)", (key, *row)).lastrowid
                     run("INSERT INTO search (rowid, head, body) VALUES (?, ?, ?)", (number, *row[:2]))
 
     def restamp(self, files: Iterable[File]) -> None:
@@ -116,6 +134,20 @@ class Index:
             for file in files:
                 values = file.stamp, os.fsencode(file.path), file.digest
                 run("UPDATE files SET stamp = ? WHERE path = ? AND digest = ?", values)
+
+    def derived(self, file_id: int, name: str) -> bytes:
+        """Empty if it has not been kept."""
+        found = self._select("SELECT data FROM derived WHERE file = ? AND name = ?", file_id, name)
+        return bytes(found[0][0]) if found else b""
+
+    def files_with(self, name: str) -> set[int]:
+        return {key for (key,) in self._select("SELECT file FROM derived WHERE name = ?", name)}
+
+    def keep_derived(self, name: str, by_file: Mapping[int, bytes]) -> None:
+        """It goes when its file goes. What there is no room for will be worked out again."""
+        with suppress(sqlite3.OperationalError, sqlite3.DataError), self._transaction() as run:
+            for key, data in by_file.items():
+                run("REPLACE INTO derived SELECT id, ?, ? FROM files WHERE id = ?", (name, data, key))
 
     def scrub(self) -> None:
         """Leave no trace in the file of what was removed."""
@@ -133,17 +165,14 @@ class Index:
         """BM25's best `count` among `files`. If too few have any of the terms, others follow."""
         among, keys = "", []
         if files is not None:
-            wanted = set(map(os.fsencode, files))
-            keys = [
-                json.dumps([k for k, path in self._select("SELECT id, path FROM files") if path in wanted])
-            ]
+            keys = [json.dumps(self.ids_of(files))]
             among = f"AND +rowid IN (SELECT id FROM passages WHERE file {_AMONG})"
         best = f"SELECT rowid FROM search WHERE search MATCH ? {among} ORDER BY bm25(search), rowid LIMIT ?"
         words = " OR ".join('"' + term.replace('"', '""') + '"' for term in terms)
         count = min(count, 2**62)
         hits = self._hits(f"WHERE p.id IN ({best})", words, *keys, count) if terms else []
         if len(hits) < count:
-            others = f"WHERE p.id NOT {_AMONG} {f'AND file {_AMONG}' * len(keys)} LIMIT ?"
+            others = f"WHERE NOT is_entry AND p.id NOT {_AMONG} {f'AND file {_AMONG}' * len(keys)} LIMIT ?"
             hits += self._hits(others, json.dumps([hit.id for hit in hits]), *keys, count - len(hits))
         return hits
 
@@ -155,9 +184,20 @@ class Index:
     def passages_of(self, path: str) -> list[Hit]:
         return self._hits("WHERE path = ? ORDER BY p.id", os.fsencode(path))
 
+    def passages_in(self, file_id: int, *, are_entries: bool) -> list[Hit]:
+        return self._hits("WHERE file = ? AND is_entry = ? ORDER BY p.id", file_id, are_entries)
+
+    def passages_with(self, ids: Sequence[int]) -> list[Hit]:
+        return self._hits(f"WHERE NOT is_entry AND p.id {_AMONG}", json.dumps(ids))
+
+    def passage_ids(self) -> Array:
+        """Two rows: the ids of the passages that are searched, in order, and those of their files."""
+        found = self._select("SELECT id, file FROM passages WHERE NOT is_entry ORDER BY id")
+        return np.array(found, np.int64).reshape(-1, 2).T.copy()
+
     def _hits(self, where: str, *values: object) -> list[Hit]:
         found = self._select(f"{_HITS} {where}", *values)
-        return [Hit(row[0], row[1], Row(*row[2:5]), File(os.fsdecode(row[5]), *row[6:])) for row in found]
+        return [Hit(row[0], row[1], Row(*row[2:6]), File(os.fsdecode(row[6]), *row[7:])) for row in found]
 
     def _remove(self, path: str) -> None:
         run = self._database.execute
@@ -165,6 +205,7 @@ class Index:
             old = "SELECT 'delete', id, head, body FROM passages WHERE file = ?"
             run(f"INSERT INTO search (search, rowid, head, body) {old}", (key,))
             run("DELETE FROM passages WHERE file = ?", (key,))
+            run("DELETE FROM derived WHERE file = ?", (key,))
             run("DELETE FROM files WHERE id = ?", (key,))
             run("REPLACE INTO facts VALUES ('unscrubbed', ?)", (json.dumps(key),))
 

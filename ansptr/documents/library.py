@@ -26,7 +26,7 @@ from ansptr.documents.notices import Progress, log_skipped, reporting
 from ansptr.errors import InputError
 from ansptr.progress import log
 
-_STORED_FROM = 200_000  # bytes; less is read again in no time
+_STORED_FROM = 20_000  # bytes; less is read and encoded again in no time
 _NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR")
 
 

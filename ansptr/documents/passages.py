@@ -71,7 +71,7 @@ def cut_passages(document: Document) -> Iterator[Passage]:
         in_group = bool(block.group) and block.group == before.group
         if not in_group:
             caption = block.text[-_LONGEST_CAPTION:] if block.group and block.kind == "paragraph" else ""
-        opens = block.headings != before.headings
+        opens = block.headings != before.headings or "answer" in (block.kind, before.kind)
         lead = ("\n" if in_group else "\n\n") * bool(length)
         if opens:
             pairs = zip(block.headings, before.headings, strict=False)
@@ -107,7 +107,7 @@ def _room(passage: Passage) -> int:
 
 def _pieces(block: Block) -> Iterator[tuple[str | None, str, list[int]]]:
     """The space before each piece but the first, its text and its place."""
-    if len(block.text) <= LONGEST:
+    if len(block.text) <= LONGEST or block.kind == "answer":
         yield None, block.text, list(block.place)
         return
     text, offsets = block.text, [*block.place[::5], len(block.text)]

@@ -1,4 +1,4 @@
-"""Find the passages that answer a question: by their words first, and then with the cross-encoder."""
+"""Find the passages that answer a question: by words and vectors, and then with the cross-encoder."""
 
 import re
 from collections import Counter
@@ -12,9 +12,12 @@ from ansptr.documents.index import Hit, Index
 from ansptr.documents.passages import Passage
 from ansptr.documents.questions import Question
 from ansptr.documents.terms import asking_term, terms
+from ansptr.documents.vectors import PassageVectors
 from ansptr.text.passages import sentence_spans
 
 _POOL = 150  # passages that FTS5 hands over
+_NEAREST = 30  # that the vectors add
+_COSINE_WEIGHT = 4.0  # against the words' score
 _POSTINGS = 40_000  # FTS5 scores no more passages than about this, so the commonest terms are left out
 _NEAR = 12  # terms
 # The cross-encoder reads the first few whole. Unless one of those will do, it skims more, and reads the best.
@@ -34,6 +37,7 @@ class Match:
     question: Question
     hit: Hit
     words: float = 0.0  # how well its words match
+    cosine: float = 0.0  # of its vector and the question's, if there are vectors
     relevance: float = 0.0  # the cross-encoder's logit
 
     @cached_property
@@ -63,17 +67,26 @@ class Match:
         return f"{self.label}: {text}" if self.label else text
 
 
-def candidates(question: Question, index: Index, count: int, files: Sequence[str] | None) -> list[Match]:
-    """The passages whose words match best, in order. Copies of an earlier one come last."""
+def candidates(
+    question: Question, index: Index, count: int, files: Sequence[str] | None, vectors: PassageVectors | None
+) -> list[Match]:
+    """The passages whose words and vectors match best, in order. Copies of an earlier one come last."""
     searched, postings = [], 0
     for term, frequency in sorted(question.frequencies.items(), key=lambda each: each[1]):
         if frequency and (postings + frequency <= _POSTINGS or postings < 10 * _POOL or files is not None):
             searched.append(term)
             postings += frequency
     matches = [Match(question, hit) for hit in index.search(searched, max(count, _POOL), files)]
+    if vectors:
+        allowed = None if files is None else index.ids_of(files)
+        nearest, cosines = vectors.compare(question.text, _NEAREST, allowed)
+        others = index.passages_with(sorted(set(nearest).difference(match.hit.id for match in matches)))
+        matches += [Match(question, hit) for hit in others if allowed is None or hit.file_id in allowed]
+        for match in matches:
+            match.cosine = vectors.cosine(match.hit, cosines)
     for match in matches:
         match.words = _words_score(match)
-    matches.sort(key=lambda match: (-match.words, match.hit.file.path, match.hit.id))
+    matches.sort(key=lambda m: (-m.words - _COSINE_WEIGHT * m.cosine, m.hit.file.path, m.hit.id))
     first = {match.passage.text: match for match in reversed(matches)}
     matches.sort(key=lambda match: first[match.passage.text] is not match)
     return matches[: max(count, _READ_FIRST + _SKIMMED)]

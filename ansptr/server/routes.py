@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 
 from ansptr import __version__
-from ansptr.choice.ranker import Ranked
+from ansptr.choice.ranker import Matched, Ranked
 from ansptr.documents.collection import question_problem
 from ansptr.documents.finding import LIKELY, Finding
 from ansptr.formats.predictions import Answer
@@ -56,13 +56,13 @@ async def answer_batch(body: schemas.AnswerBatch, request: Request, service: Ser
     return reply(await service.queue.run(request, lambda: list(found)))
 
 
-@router.post("/rank", response_model=list[Ranked])
+@router.post("/rank", response_model=list[Ranked | Matched])
 async def rank(body: schemas.Rank, request: Request, service: Serving) -> Response:
     """The candidates, or an FAQ's own answers, with the best first."""
     return reply(await service.queue.run(request, partial(service.rank, body, body.top_k)))
 
 
-@router.post("/rank/batch", response_model=list[list[Ranked]])
+@router.post("/rank/batch", response_model=list[list[Ranked | Matched]])
 async def rank_batch(body: schemas.RankBatch, request: Request, service: Serving) -> Response:
     """A ranking for each question."""
 

@@ -65,7 +65,7 @@ class Choice(_Request):
         None,
         min_length=1,
         max_length=MAX_CANDIDATES,
-        description="Without any, the answers that the model was trained on",
+        description="Without any, the answers of the model, or of the FAQs that are served",
         examples=[["It is 82 km long.", "It opened in August 1914."]],
     )
     context: Context = Field("", description="A story that the question is about")

@@ -61,6 +61,9 @@ class Service:
 
     def rank(self, asked: Choice, top_k: int) -> list[Ranked]:
         self.note(asked.question)
+        is_for_files = self.watcher and not (asked.candidates or self.ranker.answers)
+        if is_for_files and (entries := self.documents().rank(asked.question, top_k)):
+            return list(entries)
         return self.ranker.rank(asked.question, asked.candidates, asked.context)[:top_k]
 
     def note(self, *questions: str) -> None:

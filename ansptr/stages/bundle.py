@@ -4,7 +4,7 @@ import shutil
 from importlib.metadata import version
 from pathlib import Path
 
-from ansptr.errors import file_errors
+from ansptr.errors import InputError, file_errors
 from ansptr.progress import log
 from ansptr.runtimes.onnx import ONNX_GRAPH
 from ansptr.runtimes.saved_model import SAVED_MODEL
@@ -40,6 +40,8 @@ def bundle(model: PathLike, out: PathLike) -> None:
     source = model_folder(model)
     manifest = open_folder(source, ModelManifest)
     check_replaceable(Path(out), BundleManifest, [source])
+    if manifest.architecture.get("vectors") is False:
+        raise InputError(f"{source}: was made without its sentence encoder; run it again with a network")
     task = task_named(manifest.task)
     copies = {Path("model", name): source / name for name in (MANIFEST, *manifest.files)}
     code = (file for pattern in _ANSWERING_CODE.split() for file in _PACKAGE.glob(pattern))

@@ -33,7 +33,9 @@ def import_checkpoint(
     pretrained = Pretrained.open(str(checkpoint))
     reads = isinstance(pretrained.model, SpanModel)
     if cascade and not reads:
-        raise InputError(f"{checkpoint}: is a {pretrained.model.name}; --cascade is for a question-answering model")
+        raise InputError(
+            f"{checkpoint}: is a {pretrained.model.name}; --cascade is for a question-answering model"
+        )
     log.info("Converting %s", checkpoint)
     start_tensorflow()
     from ansptr.training.export import export, serving_function

@@ -7,11 +7,13 @@ from tempfile import TemporaryDirectory
 
 from ansptr.errors import InputError, file_errors
 from ansptr.formats.example import Dataset
+from ansptr.formats.faq import is_faq
 from ansptr.formats.predictions import check_predictions_output
 from ansptr.formats.read import Source, read_dataset, source_name
 from ansptr.progress import log
 from ansptr.stages.configure import check_settings
 from ansptr.stages.evaluate import score_all
+from ansptr.stages.faq import report_scores, store_faq
 from ansptr.stages.midprocess import report_tensors, write_tensors
 from ansptr.stages.predict import answer_all
 from ansptr.stages.preprocess import check_one_task, report_tokens, write_tokens
@@ -49,7 +51,7 @@ def run(
     if not (out or is_path(train)):
         raise InputError("name the model's folder, with out=")
     folder = Path(out or Path("saved_models", Path(source_name(train)).stem))
-    check_settings(settings)
+    named = list(check_settings(settings))
     given = {"train": train, "valid": valid, "test": test}
     sources = {role: source for role, source in given.items() if source is not None}
     sets = {
@@ -63,6 +65,11 @@ def run(
         sources["valid"], sets["valid"] = found, read_dataset(found, format, need_answers=True)
     inputs, work = files_of(*sources.values(), vectors), beside(folder, "{}.work")
     check_replaceable(folder, ModelManifest, inputs)
+    if is_faq(sets["train"]) and not (model or init or vectors):
+        if "test" in sets:
+            check_predictions_output(work / "predictions.json", inputs, overwrite)
+        store_faq(sets["train"], sets.get("valid"), folder, inputs, named, overwrite)
+        return ("test" in sets and _test(sets["test"], folder, None, work)) or report_scores(folder)
 
     # The stage files are drafted aside, so that a run which is refused changes nothing.
     with (

@@ -22,7 +22,7 @@ __all__ = [
     "locate",
 ]
 
-EDITION = 4  # Raise it when any file would give other blocks, so that stored indexes are built again.
+EDITION = 5  # Raise it when any file would give other blocks, so that stored indexes are built again.
 
 # The module that reads each type of text. The binary types' modules are named after them.
 _TEXT = {

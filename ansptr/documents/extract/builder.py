@@ -123,6 +123,10 @@ class Builder:
         else:
             self._store(Block(kind, text, self._headings, self._place(pieces), group, marker))
 
+    def add_answer(self, question: str, answer: Piece) -> None:
+        headings = (*self._headings, " ".join(question.split()))
+        self._store(Block("answer", answer[0], headings, self._place([answer])))
+
     def _store(self, block: Block) -> None:
         self._bare = []
         self.blocks.append(block)

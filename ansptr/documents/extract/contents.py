@@ -23,7 +23,7 @@ def without_contents(blocks: list[Block]) -> list[Block]:
     titles = {_title(heading) for path in {block.headings for block in blocks} for heading in path}
 
     def is_entry(block: Block) -> bool:
-        if len(block.text) > _LONGEST_ENTRY or block.kind == "code":
+        if len(block.text) > _LONGEST_ENTRY or block.kind in ("code", "answer"):
             return False
         return _title(block.text) in titles or _title(_PAGE.sub("", block.text)) in titles
 

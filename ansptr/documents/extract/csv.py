@@ -8,7 +8,11 @@ from itertools import islice
 from ansptr.documents.extract.builder import Builder, piece
 from ansptr.documents.extract.document import Document
 from ansptr.documents.extract.tables import add_table
-from ansptr.formats.table import DELIMITERS, csv_rows
+from ansptr.errors import InputError
+from ansptr.formats.example import Dataset
+from ansptr.formats.faq import faq_rows, is_faq
+from ansptr.formats.layouts import dataset_of
+from ansptr.formats.table import DELIMITERS, csv_rows, find_header, records_under
 
 
 def read(text: str) -> Document:
@@ -21,9 +25,24 @@ def read(text: str) -> Document:
 
 
 def add_sheet(builder: Builder, rows: list[list[str]]) -> None:
+    if faq := _as_faq(rows):
+        for example, answer in faq_rows(faq):
+            line = int(example.where.rpartition(" ")[2])
+            builder.add_answer(example.question, piece(answer.replace("\r\n", "\n"), line))
+        return
     numbered = enumerate(rows, start=1)
     filled = ([[piece(cell, number)] for cell in row] for number, row in numbered if any(row))
     add_table(builder, filled, expects_header=True)
+
+
+def _as_faq(rows: list[list[str]]) -> Dataset | None:
+    """A table is an FAQ here if it is one to `ansptr run`."""
+    header = find_header(rows)
+    try:
+        dataset = header and dataset_of(records_under(header, rows), "", None)
+    except InputError:
+        return None
+    return dataset if dataset and is_faq(dataset) else None
 
 
 def _fit(text: str, delimiter: str) -> tuple[int, int]:

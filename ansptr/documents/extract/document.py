@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-Kind = Literal["paragraph", "item", "row", "code"]
+Kind = Literal["paragraph", "item", "row", "code", "answer"]  # the last is an FAQ's, under its question
 # Five numbers for each run of a block's text: its offset there, then its start, end, line and page in the
 # file. A line or page of 0 means that the file has none.
 Place = Sequence[int]
@@ -21,7 +21,7 @@ class Location(NamedTuple):
 @dataclass(slots=True)
 class Block:
     kind: Kind
-    text: str  # one line with single spaces, unless it is code
+    text: str  # one line with single spaces, unless it is code or an answer
     headings: tuple[str, ...]  # outermost first
     place: Place
     group: int = 0  # shared by all of one list or table and the paragraph that introduces it; else 0

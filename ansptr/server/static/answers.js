@@ -17,6 +17,7 @@ export function fromDocuments(question, findings) {
       ...answer,
       question,
       score: found.score,
+      isLikely: found.is_likely,
       origin: { source: found.source },
       passage: found.passage,
       passageStart: found.document_offset - found.passage_offset,
@@ -38,7 +39,7 @@ export function fromText(question, context, answers) {
 }
 
 export function results(answers, nearest, ...tools) {
-  const likely = answers.filter((answer) => answer.score >= server.likely).slice(0, 3);
+  const likely = answers.filter((answer) => answer.isLikely ?? answer.score >= server.likely).slice(0, 3);
   const heading = (text, ...rest) => element("div", { className: "bar" }, element("h2", {}, text), ...rest);
   if (likely.length) {
     const [best, ...others] = likely.map((answer) => card(answer, true));
