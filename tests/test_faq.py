@@ -157,6 +157,7 @@ def test_a_workbook_beside_documents_and_a_quiz_that_is_no_faq(online, tmp_path)
     (folder / "mill.md").write_text("The mill was built in 1820 by Martha Quill.")
     (folder / "quiz.csv").write_text("question,A,B,answer\nWhich bird hoots?,owl,wren,A\n")
     documents = Documents.load(folder)
+    assert documents.skipped == {str(folder / "faq.xlsx"): "the question or the answer is blank in row 4"}
     [entry] = documents.ask("track a package")
     assert (entry.text, entry.line) == ("Use the tracking link.", 16)
     assert documents.text(entry.source)[entry.document_offset :].startswith(entry.text)

@@ -25,6 +25,11 @@ def is_faq(dataset: Dataset) -> bool:
     return dataset.task == "choice" and not has_more and any(faq_rows(dataset))
 
 
+def left_out(dataset: Dataset) -> list[str]:
+    """The places of the rows that `faq_rows` passes over."""
+    return [e.where for e in dataset.examples if not (e.question and any(gold.text for gold in e.answers))]
+
+
 def faq_rows(dataset: Dataset) -> Iterator[tuple[Example, str]]:
     """Each question with each of its answers, unless either is blank."""
     return ((e, gold.text) for e in dataset.examples for gold in e.answers if e.question and gold.text)

@@ -14,7 +14,7 @@ from ansptr.choice.scores import scorable, score_rankings
 from ansptr.choice.sentence_encoder import SentenceEncoder
 from ansptr.errors import InputError
 from ansptr.formats.example import Dataset, Example, Gold
-from ansptr.formats.faq import faq_rows
+from ansptr.formats.faq import faq_rows, left_out
 from ansptr.progress import log, some_of
 from ansptr.store.files import write_json
 from ansptr.store.folders import check_replaceable, kind_of, new_folder, open_folder, read_manifest
@@ -43,7 +43,7 @@ def store_faq(
     if unused:
         names = ", ".join(map(flag, unused))
         log.warning("An FAQ needs no training, so %s is not used; --model names a network to train", names)
-    if blank := [example.where for example in train.examples if not (example.question and example.answers)]:
+    if blank := left_out(train):
         log.warning("Left out %d rows with a blank question or answer: %s", len(blank), some_of(blank, 3))
 
     matcher = FaqMatcher.of(faq, best_encoder())

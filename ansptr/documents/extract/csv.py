@@ -10,9 +10,10 @@ from ansptr.documents.extract.document import Document
 from ansptr.documents.extract.tables import add_table
 from ansptr.errors import InputError
 from ansptr.formats.example import Dataset
-from ansptr.formats.faq import faq_rows, is_faq
+from ansptr.formats.faq import faq_rows, is_faq, left_out
 from ansptr.formats.layouts import dataset_of
 from ansptr.formats.table import DELIMITERS, csv_rows, find_header, records_under
+from ansptr.progress import some_of
 
 
 def read(text: str) -> Document:
@@ -29,6 +30,8 @@ def add_sheet(builder: Builder, rows: list[list[str]]) -> None:
         for example, answer in faq_rows(faq):
             line = int(example.where.rpartition(" ")[2])
             builder.add_answer(example.question, piece(answer.replace("\r\n", "\n"), line))
+        if blank := [place.strip() for place in left_out(faq)]:
+            builder.notes.append(f"the question or the answer is blank in {some_of(blank, 3)}")
         return
     numbered = enumerate(rows, start=1)
     filled = ([[piece(cell, number)] for cell in row] for number, row in numbered if any(row))
