@@ -7,7 +7,7 @@ from ansptr.choice.tensors import ChoiceTensors
 from ansptr.choice.views import VIEWS, Item
 from ansptr.store.files import Array
 from ansptr.training.batches import Draw, Split
-from ansptr.vocabulary.features import Inputs
+from ansptr.vocabulary.features import Inputs, Layout
 from ansptr.vocabulary.words import WordVocabulary
 
 _BATCHES_SORTED_TOGETHER = 8
@@ -18,6 +18,7 @@ class ChoiceBatches:
         self, tensors: ChoiceTensors, vocabulary: WordVocabulary, recipe: ChoiceRecipe, view: str
     ) -> None:
         self.recipe = recipe
+        self.targets: Layout = {}
         self.choices = choices = tensors.train
         self.view = VIEWS[view]
         self.table = vocabulary.describe(choices.tokens.words)

@@ -13,10 +13,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--valid", type=Path, metavar="TOKENS", help="validate on these (default: hold some out)"
     )
     parser.add_argument("--init", metavar="MODEL", help="prepare to fine-tune this model")
-    add_vector_options(parser)
+    add_tensor_options(parser)
 
 
-def add_vector_options(parser: ArgumentParser) -> None:
+def add_tensor_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--teacher", metavar="MODEL", help="also learn from this reader's probabilities")
     parser.add_argument(
         "--vectors",
         metavar="FILE",

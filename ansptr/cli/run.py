@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--out", type=Path, metavar="MODEL", help="default: saved_models/ and TRAIN's name")
     add_format(parser)
-    midprocess.add_vector_options(parser)
+    midprocess.add_tensor_options(parser)
     train.add_training_options(parser)
 
 

@@ -6,6 +6,7 @@ import keras
 from keras import layers, ops
 
 from ansptr.layers.dropout import Dropout
+from ansptr.layers.fused import fused, fusing
 from ansptr.layers.onnx_operators import converting, onnx_operator
 from ansptr.layers.ops import Tensor, mask_bias
 
@@ -17,7 +18,7 @@ class TransformerBlock(keras.Layer):
         self.query, self.key, self.value, self.merge, self.narrow = (
             imported_dense(hidden, name) for name in ("query", "key", "value", "merge", "narrow")
         )
-        self.widen = imported_dense(inner, "widen")
+        self.widen = _GeluDense(inner, kernel_initializer="zeros", name="widen")
         self.attention_norm = Norm(epsilon=epsilon, name="attention_norm")
         self.output_norm = Norm(epsilon=epsilon, name="output_norm")
 
@@ -40,7 +41,7 @@ class TransformerBlock(keras.Layer):
         states = self.attention_norm(
             states + drop.each(self.merge(ops.reshape(found, (-1, states.shape[-1]))))
         )
-        return self.output_norm(states + drop.each(self.narrow(_gelu(self.widen(states)))))
+        return self.output_norm(states + drop.each(self.narrow(self.widen(states))))
 
 
 def _attend(query: Tensor, key: Tensor, value: Tensor, real: Tensor, heads: int) -> Tensor:
@@ -57,18 +58,19 @@ def _attend(query: Tensor, key: Tensor, value: Tensor, real: Tensor, heads: int)
     return ops.transpose(found, (0, 2, 1, 3))
 
 
-def _gelu(x: Tensor) -> Tensor:
-    if converting.get():
-        return onnx_operator("com.microsoft.Gelu", [x], x.shape)
-    return ops.gelu(x, approximate=False)
-
-
 class Norm(layers.LayerNormalization):
     def call(self, inputs: Tensor) -> Tensor:
         if converting.get():
             weighted = [inputs, self.gamma, self.beta]
             return onnx_operator("LayerNormalization", weighted, inputs.shape, epsilon=self.epsilon)
+        if fusing.get():
+            return fused(_normalized, inputs, self.gamma, self.beta, epsilon=self.epsilon)
         return super().call(inputs)
+
+
+def _normalized(x: Tensor, gamma: Tensor, beta: Tensor, epsilon: float) -> Tensor:
+    centred = x - ops.mean(x, -1, keepdims=True)
+    return centred * ops.rsqrt(ops.mean(centred * centred, -1, keepdims=True) + epsilon) * gamma + beta
 
 
 class _UnfusedDense(layers.Dense):
@@ -78,6 +80,20 @@ class _UnfusedDense(layers.Dense):
         if converting.get():
             return onnx_operator("Gemm", [inputs, self.kernel, self.bias], (None, self.units))
         return ops.squeeze(ops.expand_dims(ops.matmul(inputs, self.kernel), 0) + self.bias, 0)
+
+
+class _GeluDense(_UnfusedDense):
+    def call(self, inputs: Tensor) -> Tensor:
+        if converting.get():
+            return onnx_operator("com.microsoft.Gelu", [super().call(inputs)], (None, self.units))
+        if fusing.get():
+            return fused(_biased_gelu, ops.matmul(inputs, self.kernel), self.bias)
+        return _biased_gelu(super().call(inputs), 0.0)
+
+
+def _biased_gelu(x: Tensor, bias: Tensor) -> Tensor:
+    x = x + bias
+    return 0.5 * x * (1 + ops.erf(x * 0.5**0.5))
 
 
 def imported_dense(units: int, name: str) -> keras.Layer:

@@ -4,17 +4,21 @@ from collections import Counter
 
 import numpy as np
 
+from ansptr.span.buckets import SIDES
 from ansptr.span.corpus import NO_ANSWER
 from ansptr.span.models.base import SpanRecipe
 from ansptr.span.tensors import SpanTensors
 from ansptr.store.files import Array
 from ansptr.text.tokens import PADDING
 from ansptr.training.batches import Draw, Split
-from ansptr.vocabulary.features import Inputs
+from ansptr.vocabulary.features import Inputs, Layout
+from ansptr.vocabulary.word_pieces import ROW_LAYOUT
 from ansptr.vocabulary.words import UNRANKED
 
 EXCERPT = 64
 _MARGIN = 10  # tokens that an excerpt keeps on each side of the answer
+_ROUND = 4  # a transformer's rows are padded to a multiple of this, so that few shapes are compiled
+_FUSED_RECURRENCE = 0.4
 _COMMON_WORDS = 200
 _LOWER_CASE_PASSAGES = 0.25  # of the rows whose question is in lower case
 
@@ -26,10 +30,13 @@ class SpanBatches:
         self.has_null = has_null
         self.featurize = tensors.vocabulary.featurizer(tensors.words)
         self.question_mark = tensors.words.index("?") if "?" in tensors.words else PADDING
+        self.targets: Layout = {"teacher": ((None, 2, None), "float32")} if tensors.manifest.teacher else {}
         self._per_bucket = Counter(draw.bucket for draw in self.epoch(0))
         self.per_epoch = self._per_bucket.total()
 
     def recurrence(self, draw: Draw, progress: float) -> tuple[float, float]:
+        if self.tensors.vocabulary.is_slow:  # it compiles in small parts, which repay any run of some length
+            return _FUSED_RECURRENCE, 1
         if progress >= self.recipe.excerpts:
             return self._per_bucket[draw.bucket] / self.per_epoch, 1 - self.recipe.excerpts
         widths = [bucket.question_length for bucket in self.tensors.buckets]
@@ -46,6 +53,10 @@ class SpanBatches:
             negatives = chance.permutation(np.flatnonzero(bucket.negative & self.has_null))
             sample = negatives[: round(len(negatives) * self.recipe.negatives)]
             rows = chance.permutation(np.concatenate([np.flatnonzero(given), sample]))
+            if (
+                self.tensors.vocabulary.is_slow
+            ):  # rows of one length together, as padding costs as much as text
+                rows = rows[np.argsort(bucket.lengths[rows], kind="stable")]
             draws += [Draw(index, rows[i : i + size]) for i in range(0, len(rows), size)]
         return [draws[i] for i in chance.permutation(len(draws))]
 
@@ -56,15 +67,19 @@ class SpanBatches:
         rows, weight = split.even_out(draw.rows, least, recipe.batch_size)
         # Each is (2, batch, token): the ids and their mask, which are cut alike.
         passage, question = (
-            np.stack([bucket.read(side, rows), bucket.read(f"{side}_mask", rows)])
-            for side in ("passage", "question")
+            np.stack([bucket.read(side, rows), bucket.read(f"{side}_mask", rows)]) for side in SIDES
         )
         answer = bucket.answer[rows]
-        if not fixed_shape:
-            passage, question = (side[..., : side[1].sum(1).max()] for side in (passage, question))
+        is_rounded = fixed_shape and self.tensors.vocabulary.is_slow
+        if is_rounded or not fixed_shape:
+            longest = (side[1].sum(1).max() for side in (passage, question))
+            widths = [length + is_rounded * (-length % _ROUND) for length in longest]
+            passage, question = passage[..., : widths[0]], question[..., : widths[1]]
+        targets = {name: bucket.read(name, rows)[..., : passage.shape[-1]] for name in self.targets}
         if progress < recipe.excerpts and passage.shape[-1] > EXCERPT:
             places, answer = _excerpt(passage[1].sum(1), answer, chance)
             passage = np.take_along_axis(passage, places[None], axis=2)
+            targets = {name: np.take_along_axis(each, places[:, None], 2) for name, each in targets.items()}
         masks = passage[1].astype(bool), question[1].astype(bool)
         passage, question = passage[0], question[0]
         self._lower_some(passage, question, masks[1], chance)
@@ -75,6 +90,10 @@ class SpanBatches:
             inputs = self.featurize(passage[mine], question[mine], (masks[0][mine], masks[1][mine]))
             for side, chosen in unlucky.items():
                 _hide_words(inputs, side, chosen[mine])
+            if is_rounded:
+                padding = (0, 0), (0, -inputs["ids"].shape[1] % _ROUND)
+                inputs |= {name: np.pad(inputs[name], padding) for name in ROW_LAYOUT}
+            inputs |= {name: each[mine].astype(np.float32) for name, each in targets.items()}
             return inputs | {"answer": answer[mine], "weight": weight[mine]}
 
         return split.parts(part, chance)

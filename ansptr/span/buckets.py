@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,9 @@ from ansptr.vocabulary.features import pad
 
 PASSAGE_LENGTHS = (64, 92, 102, 112, 124, 138, 154, 174, 200, 236, 288, WINDOW)
 QUESTION_LENGTHS = (16, 24, 64, MAX_QUESTION_TOKENS)
+SIDES = ("passage", "question")
+_NO_SPANS = np.empty((0, 2), np.int32)
+NEVER = -1000.0  # a teacher's logit where no answer can start or end
 
 
 class Row(NamedTuple):
@@ -24,6 +28,10 @@ class Row(NamedTuple):
     first: int
     last: int
     negative: bool
+    asked: str  # the question's text
+    text: str  # the passage's
+    spans: Array  # of its tokens, in `text`
+    teacher: Array | None = None  # (2, token) start and end logits
 
 
 @dataclass(frozen=True)
@@ -33,8 +41,13 @@ class Bucket:
     answer: Array  # (row, 2): first and last tokens, or NO_ANSWER
     negative: Array  # (row,): text that was paired with the question because it lacks the answer
 
+    @cached_property
+    def lengths(self) -> Array:
+        """Each row's tokens, in its passage and question together."""
+        return np.asarray(sum(self.read(f"{side}_mask", slice(None)).sum(1) for side in SIDES))
+
     def read(self, name: str, rows: Array | slice) -> Array:
-        """Rows of `passage` or `question` ids, or of their `_mask`s.
+        """Rows of `passage` or `question` ids, of their `_mask`s, or of the `teacher`'s logits.
 
         Mapped anew each time, so that what training has read does not stay resident.
         """
@@ -46,7 +59,8 @@ def save_buckets(rows: Iterable[Row], folder: Path) -> None:
     for row in rows:
         passage_length = PASSAGE_LENGTHS[bisect_left(PASSAGE_LENGTHS, len(row.passage))]
         question_length = QUESTION_LENGTHS[bisect_left(QUESTION_LENGTHS, len(row.question))]
-        by_shape[passage_length, question_length].append(row)
+        # Without its text, which would double the memory of a large set.
+        by_shape[passage_length, question_length].append(row._replace(text="", spans=_NO_SPANS))
     for (passage_length, question_length), members in by_shape.items():
         arrays = {
             "passage": pad([row.passage for row in members], passage_length),
@@ -54,7 +68,11 @@ def save_buckets(rows: Iterable[Row], folder: Path) -> None:
             "answer": np.array([(row.first, row.last) for row in members], np.int32),
             "negative": np.array([row.negative for row in members]),
         }
-        arrays |= {f"{side}_mask": arrays[side] != PADDING for side in ("passage", "question")}
+        arrays |= {f"{side}_mask": arrays[side] != PADDING for side in SIDES}
+        if labels := [row.teacher for row in members if row.teacher is not None]:
+            arrays["teacher"] = np.full((len(members), 2, passage_length), NEVER, np.float16)
+            for padded, logits in zip(arrays["teacher"], labels, strict=True):
+                padded[:, : logits.shape[1]] = logits
         target = folder / "buckets" / f"{passage_length:03}x{question_length:03}"
         target.mkdir(parents=True)
         for name, array in arrays.items():

@@ -8,7 +8,6 @@ import numpy as np
 
 from ansptr.span.buckets import Row
 from ansptr.span.corpus import NO_ANSWER, Corpus, Labelled
-from ansptr.store.files import Array
 from ansptr.text.tokens import MAX_QUESTION_TOKENS, token_holding
 from ansptr.text.windows import WINDOW, windows
 from ansptr.vocabulary.stored import Vocabulary
@@ -27,28 +26,25 @@ def training_rows(corpus: Corpus, examples: list[Labelled]) -> Iterator[Row]:
     answered_in = Counter(q for q, _ in {(e.question, e.passage) for e in examples if e.first != NO_ANSWER})
 
     for example in examples:
-        passage, question = map(corpus.tokens.ids_of, (example.passage, example.question))
-        question = question[:MAX_QUESTION_TOKENS]  # it may have more pieces than words
+        length = len(corpus.tokens.ids_of(example.passage))
         if example.first == NO_ANSWER:
-            for window in windows(len(passage)):
-                yield Row(passage[window.start : window.end], question, NO_ANSWER, NO_ANSWER, False)
+            for window in windows(length):
+                yield _row(corpus, example, example.passage, window.start, window.end)
             continue
-        start, end = _window_around(example, len(passage))
-        yield Row(passage[start:end], question, example.first - start, example.last - start, False)
+        start, end = _window_around(example, length)
+        row = _row(corpus, example, example.passage, start, end)
+        yield row._replace(first=example.first - start, last=example.last - start)
         # A long passage's other windows compete with this one in prediction, so every epoch sees one.
-        if len(passage) > WINDOW:
-            other = _window_without_answer(corpus, example.passage, example, chance)
-            if other is not None:
-                yield Row(other, question, NO_ANSWER, NO_ANSWER, False)
+        if length > WINDOW and (other := _window_without_answer(corpus, example.passage, example, chance)):
+            yield other
         # A question put to many passages, such as "What is the date?", may have an answer in any.
         if answered_in[example.question] > 1:
             continue
         near = chance.random() < _FROM_SAME_ARTICLE
         for attempt in range(_TRIES):
             pool = by_article[example.article] if near and attempt < _TRIES - 1 else passages
-            other = _window_without_answer(corpus, chance.choice(pool), example, chance)
-            if other is not None:
-                yield Row(other, question, NO_ANSWER, NO_ANSWER, True)
+            if other := _window_without_answer(corpus, chance.choice(pool), example, chance):
+                yield other._replace(negative=True)
                 break
 
 
@@ -78,13 +74,22 @@ def _window_around(example: Labelled, length: int) -> tuple[int, int]:
     return max(start, end - WINDOW), end
 
 
+def _row(corpus: Corpus, example: Labelled, passage: int, start: int, end: int) -> Row:
+    """The example's question, with these tokens of a passage and no answer."""
+    tokens = corpus.tokens
+    question = tokens.ids_of(example.question)[:MAX_QUESTION_TOKENS]  # it may have more pieces than words
+    spans = tokens.spans_of(passage)[start:end]
+    asked, text = corpus.texts[example.question], corpus.texts[passage][spans[0, 0] : spans[-1, 1]]
+    ids = tokens.ids_of(passage)[start:end]
+    return Row(ids, question, NO_ANSWER, NO_ANSWER, False, asked, text, spans - spans[0, 0])
+
+
 def _window_without_answer(
     corpus: Corpus, passage: int, example: Labelled, chance: random.Random
-) -> Array | None:
-    ids, spans = corpus.tokens.ids_of(passage), corpus.tokens.spans_of(passage)
-    start, end, *_ = chance.choice(windows(len(ids)))
+) -> Row | None:
+    start, end, *_ = chance.choice(windows(len(corpus.tokens.ids_of(passage))))
     if passage == example.passage and start <= example.last and example.first < end:
         return None
-    text = corpus.texts[passage][spans[start, 0] : spans[end - 1, 1]].lower()
-    holds_answer = any(answer.strip().lower() in text for answer in example.answers)
-    return None if holds_answer else np.asarray(ids[start:end])
+    row = _row(corpus, example, passage, start, end)
+    text = row.text.lower()
+    return None if any(answer.strip().lower() in text for answer in example.answers) else row

@@ -13,6 +13,7 @@ from ansptr.span.buckets import Bucket, load_buckets, save_buckets
 from ansptr.span.corpus import NO_ANSWER, Corpus, Labelled
 from ansptr.span.rows import fits_a_window, retokenize, training_rows
 from ansptr.span.scores import normalize
+from ansptr.span.teacher import taught
 from ansptr.store.files import Array, map_array, read_json, write_json
 from ansptr.store.folders import open_folder
 from ansptr.store.manifests import TensorsManifest
@@ -68,7 +69,8 @@ def save_tensors(
     manifest.counts = {"train": len(usable), "valid": len(valid), "too_long": len(train) - len(usable)}
     manifest.long_answer_tokens = int(np.percentile(answer_lengths, 98, method="higher"))
     _save_words(corpus.tokens.words, folder)
-    save_buckets(training_rows(corpus, usable), folder)
+    rows = training_rows(corpus, usable)
+    save_buckets(taught(list(rows), manifest.teacher) if manifest.teacher else rows, folder)
     _save_valid(valid, folder)
 
 

@@ -64,6 +64,7 @@ class SpanTraining(Training[SpanTensors, SpanModel, SpanRecipe]):
     metric = "f1"
     models = MODELS
     run_fine_tunes = STARTER
+    distils = True
 
     tokenize = staticmethod(tokenize_spans)
     load_corpus = Corpus.load

@@ -7,7 +7,8 @@ from ansptr.progress import log
 from ansptr.stages.preprocess import check_one_task
 from ansptr.stages.sources import PathLike, files_of
 from ansptr.store.builtin import model_folder
-from ansptr.store.folders import check_replaceable, new_folder, open_folder
+from ansptr.store.files import hash_files
+from ansptr.store.folders import MANIFEST, check_replaceable, new_folder, open_folder
 from ansptr.store.manifests import ModelManifest, TensorsManifest, TokensManifest
 from ansptr.tasks import task_named
 from ansptr.training.holdout import hold_out
@@ -24,11 +25,13 @@ def midprocess(
     dimension: int | None = None,
     valid: PathLike | None = None,
     init: PathLike | None = None,
+    teacher: PathLike | None = None,
 ) -> dict[str, int]:
     """Write padded tensors. Returns how many questions there are to train and to validate on."""
     check_replaceable(Path(out), TensorsManifest, files_of(vectors))
     valid_tokens = Path(valid) if valid else None
-    return report_tensors(write_tensors(Path(tokens), valid_tokens, Path(out), vectors, dimension, init))
+    manifest = write_tensors(Path(tokens), valid_tokens, Path(out), vectors, dimension, init, teacher)
+    return report_tensors(manifest)
 
 
 def write_tensors(
@@ -38,6 +41,7 @@ def write_tensors(
     vectors: PathLike | None,
     dimension: int | None,
     init: PathLike | None,
+    teacher: PathLike | None,
 ) -> TensorsManifest:
     if init and (vectors or dimension):
         raise InputError("--init keeps that model's vectors; leave out --vectors and --dimension")
@@ -50,6 +54,14 @@ def write_tensors(
     model = model_folder(init) if init else None if vectors else training.starts_from
     if model and open_folder(model, ModelManifest) and not (model / VOCABULARY_FOLDER).is_dir():
         raise InputError(f"{init}: is a baseline, which has nothing to fine-tune")
+    if teacher and not training.distils:
+        raise InputError(f"--teacher is for span questions, and these are {task} questions")
+    teacher_folder = model_folder(teacher) if teacher else None
+    lessons = (
+        [hash_files([teacher_folder / MANIFEST])]
+        if teacher_folder and open_folder(teacher_folder, ModelManifest)
+        else []
+    )
 
     corpus = training.load_corpus(tokens)
     if valid:
@@ -60,16 +72,22 @@ def write_tensors(
         held = corpus.as_examples(rows)
     manifest = TensorsManifest(
         task=task,
-        input_hash="+".join(source.input_hash for _, source in sources),
+        input_hash="+".join([source.input_hash for _, source in sources] + lessons),
         settings={"vectors": Path(vectors).name if vectors else None, "held_out": unit},
     )
-    if init and model:  # a built-in model goes by name, so that the tensors can move to another machine
-        manifest.init = str(model.resolve() if model == Path(init) else init)
+    manifest.init, manifest.teacher = _stored_name(init), _stored_name(teacher)
     with new_folder(out, manifest) as folder:
         source = VocabularySource(model, str(vectors) if vectors else None, dimension)
         training.save_tensors(corpus, train, held, source, folder, manifest)
         manifest.vocabulary_hash = hash_vocabulary(folder)
     return manifest
+
+
+def _stored_name(model: PathLike | None) -> str | None:
+    """A built-in model goes by name, so that the tensors can move to another machine."""
+    if not model:
+        return None
+    return str(Path(model).resolve() if model_folder(model) == Path(model) else model)
 
 
 def report_tensors(manifest: TensorsManifest) -> dict[str, int]:

@@ -43,6 +43,7 @@ def run(
     dimension: int | None = None,
     model: str | None = None,
     init: PathLike | None = None,
+    teacher: PathLike | None = None,
     overwrite: bool = False,
     restart: bool = False,
     **settings: Setting,
@@ -83,7 +84,9 @@ def run(
             if role in sets
         }
         valid_tokens = draft / "valid-tokens" if "valid" in sets else None
-        tensors = write_tensors(draft / "tokens", valid_tokens, draft / "tensors", vectors, dimension, init)
+        tensors = write_tensors(
+            draft / "tokens", valid_tokens, draft / "tensors", vectors, dimension, init, teacher
+        )
         made: dict[str, Manifest] = {**tokens, "tensors": tensors}
 
         def job_on(stages: Path) -> Job:

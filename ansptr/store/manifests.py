@@ -35,6 +35,7 @@ class TensorsManifest(Manifest, kw_only=True):
     long_answer_tokens: int = 0
     splits_values: bool = False  # many of the answers are a part of a date or a code
     init: str | None = None  # the model that they were made to fine-tune
+    teacher: str | None = None  # the reader whose logits they hold
 
 
 class Trial(Struct):

@@ -7,7 +7,7 @@ import numpy as np
 
 from ansptr.store.files import Array
 from ansptr.training.recipe import Recipe
-from ansptr.vocabulary.features import Inputs
+from ansptr.vocabulary.features import Inputs, Layout
 
 
 class Draw(NamedTuple):
@@ -37,6 +37,10 @@ class Batches(Protocol):
     per_epoch: int
 
     @property
+    def targets(self) -> Layout:
+        """What the loss takes beside `answer`."""
+
+    @property
     def recipe(self) -> Recipe: ...
 
     def epoch(self, number: int) -> list[Draw]:
@@ -46,4 +50,4 @@ class Batches(Protocol):
         """The share of batches that have this one's shape, and the share of the run in which they do."""
 
     def build(self, draw: Draw, step: int, split: Split, progress: float, fixed_shape: bool) -> list[Inputs]:
-        """For each shard, the network's inputs, `answer`, `weight` and a dropout `seed`."""
+        """For each shard, the network's inputs, `answer`, `targets`, `weight` and a dropout `seed`."""

@@ -8,10 +8,15 @@ import tensorflow as tf
 from ansptr.runtimes.onnx import ONNX_GRAPH
 from ansptr.runtimes.saved_model import load_saved_model
 from ansptr.training.graph import Graph
+from ansptr.vocabulary.features import Layout
+
+
+def tensor_specs(layout: Layout) -> dict[str, tf.TensorSpec]:
+    return {name: tf.TensorSpec(shape, dtype, name) for name, (shape, dtype) in layout.items()}
 
 
 def input_specs(graph: Graph) -> dict[str, tf.TensorSpec]:
-    return {name: tf.TensorSpec(shape, dtype, name) for name, (shape, dtype) in graph.model.layout().items()}
+    return tensor_specs(graph.model.layout())
 
 
 def serving_function(graph: Graph) -> Any:

@@ -52,7 +52,7 @@ class Loop:
         # With only a time budget, a few epochs is a fair first guess.
         self.planned_steps = self.steps_per_epoch * (self.recipe.epochs or 3)
         self.stepper = Stepper(
-            graph, self.recipe, strategy, compile_update=worth_compiling(self.planned_steps)
+            graph, self.recipe, strategy, worth_compiling(self.planned_steps), batches.targets
         )
         self.variables = [*graph.weights, *self.stepper.optimizer.variables]
         self.state = RunState()

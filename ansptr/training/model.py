@@ -31,6 +31,7 @@ class Model:
     ignores: ClassVar[tuple[str, ...]] = ()  # settings of its recipe that mean nothing to it
     continues: ClassVar[str | None] = None  # another model whose weights it can start from
     is_pretrained: ClassVar[bool] = False  # it is imported, and cannot start from nothing
+    fuses: ClassVar[bool] = False  # a compiled step compiles only the arithmetic between its products
     onnx: ClassVar[str | None] = None  # the type of the weights in its ONNX graph, if it gets one
 
     hidden: Hidden = 64
@@ -52,7 +53,7 @@ class Model:
         raise NotImplementedError
 
     def losses(self, outputs: Tensors, answer: Tensor) -> Tensor:
-        """(batch,)"""
+        """(batch,). Among `outputs` are the batch's other targets, if it has any."""
         raise NotImplementedError
 
     def for_vocabulary(self, vocabulary: WordVocabulary) -> Self:

@@ -4,12 +4,13 @@ import keras
 import tensorflow as tf
 from keras import ops
 
+from ansptr.layers.fused import fusing
 from ansptr.layers.ops import Tensor
-from ansptr.training.export import input_specs
+from ansptr.training.export import tensor_specs
 from ansptr.training.graph import Graph, build_graph
 from ansptr.training.recipe import Recipe
 from ansptr.training.strategy import Strategy
-from ansptr.vocabulary.features import Inputs
+from ansptr.vocabulary.features import Inputs, Layout
 
 _CLIP_NORM = 5.0
 
@@ -22,8 +23,16 @@ def worth_compiling(steps_of_one_shape: float) -> bool:
 class Stepper:
     """Gradients are a pure function of the weights and a batch, so any device can take a part."""
 
-    def __init__(self, graph: Graph, recipe: Recipe, strategy: Strategy, compile_update: bool) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        recipe: Recipe,
+        strategy: Strategy,
+        compile_update: bool,
+        targets: Layout | None = None,
+    ) -> None:
         self.graph = graph
+        self._targets = targets or {}
         self.optimizer = _optimizer(recipe)
         self.optimizer.build(graph.trainable_variables)
         self.split = strategy.split(recipe.batch_size)
@@ -31,14 +40,17 @@ class Stepper:
         is_mixed = recipe.precision == "mixed" if recipe.precision else strategy.has_bfloat16
         self._twin = build_graph(graph.model, "mixed_bfloat16") if is_mixed else graph
         self._weights = [variable.value for variable in graph.trainable_variables]
-        batch = input_specs(graph) | {
+        batch = tensor_specs(graph.model.layout() | self._targets) | {
             "answer": tf.TensorSpec(graph.model.answer_shape, tf.int32),
             "weight": tf.TensorSpec((None,), tf.float32),
             "seed": tf.TensorSpec((2,), tf.int32),
         }
         signature = [[tf.TensorSpec(weight.shape) for weight in self._weights], batch]
         plain = tf.function(self._gradients, input_signature=signature, autograph=False)
-        compiled = tf.function(plain, input_signature=signature, autograph=False, jit_compile=True)
+        if graph.model.fuses:
+            compiled = tf.function(self._fused_gradients, input_signature=signature, autograph=False)
+        else:
+            compiled = tf.function(plain, input_signature=signature, autograph=False, jit_compile=True)
         self._spread = {
             is_compiled: strategy.spread(gradients, self._weights, batch)
             for is_compiled, gradients in ((False, plain), (True, compiled))
@@ -51,11 +63,20 @@ class Stepper:
 
     def _gradients(self, weights: list[Tensor], batch: dict[str, Tensor]) -> list[Tensor]:
         inputs = {name: batch[name] for name in self.graph.model.layout()}
+        targets = {name: batch[name] for name in self._targets}
+        frozen = [variable.value for variable in self.graph.non_trainable_variables]
         with tf.GradientTape() as tape:
             tape.watch(weights)
-            outputs, _ = self._twin.stateless_call(weights, [], inputs, seed=batch["seed"])
-            loss = ops.sum(self.graph.model.losses(outputs, batch["answer"]) * batch["weight"])
+            outputs, _ = self._twin.stateless_call(weights, frozen, inputs, seed=batch["seed"])
+            loss = ops.sum(self.graph.model.losses(outputs | targets, batch["answer"]) * batch["weight"])
         return [loss, *map(tf.convert_to_tensor, tape.gradient(loss, weights))]
+
+    def _fused_gradients(self, weights: list[Tensor], batch: dict[str, Tensor]) -> list[Tensor]:
+        token = fusing.set(True)
+        try:
+            return self._gradients(weights, batch)
+        finally:
+            fusing.reset(token)
 
     def _apply(self, shards: list[list[Tensor]], learning_rate: Tensor) -> Tensor:
         loss, *gradients = (tf.add_n(parts) for parts in zip(*shards, strict=True))

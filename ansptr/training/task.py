@@ -55,6 +55,7 @@ class Training(Generic[_Tensors, AnyModel, AnyRecipe]):
     baselines: tuple[str, ...] = ()  # models that have no network
     starts_from: Path | None = None  # the model whose words and weights the stages take by default
     run_fine_tunes: Path | None = None  # one that only `run` takes
+    distils = False  # its tensors can hold a teacher's logits
     reads_other_files = False  # a set's answers and validation questions may be in files beside it
 
     load_corpus: Callable[[Path], Corpus]

@@ -8,6 +8,10 @@ from ansptr.training.options import Option
 from ansptr.training.recipe import Recipe
 from ansptr.vocabulary.features import Layout, input_layout
 
+# Distillation, as in Hinton et al. (arXiv 1503.02531).
+_TEMPERATURE = 2.0
+_TEACHER_SHARE = 0.6
+
 
 @dataclass(frozen=True, kw_only=True)
 class SpanRecipe(Recipe):
@@ -48,8 +52,19 @@ class SpanModel(Model):
 
         from ansptr.layers.ops import MASKED
 
-        logits = ops.stack([outputs["start_logits"], outputs["end_logits"]], 1)  # (batch, 2, passage)
-        null = 0.0 if self.has_null else MASKED
-        logits = ops.pad(ops.cast(logits, "float32"), [(0, 0), (0, 0), (1, 0)], constant_values=null)
+        def with_null(logits: Tensor) -> Tensor:
+            null = 0.0 if self.has_null else MASKED
+            return ops.pad(ops.cast(logits, "float32"), [(0, 0), (0, 0), (1, 0)], constant_values=null)
+
+        logits = with_null(
+            ops.stack([outputs["start_logits"], outputs["end_logits"]], 1)
+        )  # (batch, 2, passage)
         target = ops.one_hot(answer + 1, ops.shape(logits)[-1], dtype=logits.dtype)
-        return -ops.sum(target * ops.log_softmax(logits), (1, 2))
+        loss = -ops.sum(target * ops.log_softmax(logits), (1, 2))
+        if "teacher" not in outputs:
+            return loss
+        taught, own = (
+            ops.log_softmax(each / _TEMPERATURE) for each in (with_null(outputs["teacher"]), logits)
+        )
+        divergence = ops.sum(ops.exp(taught) * (taught - own), (1, 2))
+        return (1 - _TEACHER_SHARE) * loss + _TEACHER_SHARE * _TEMPERATURE**2 * divergence

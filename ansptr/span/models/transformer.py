@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 from ansptr.span.models.base import SpanModel, SpanRecipe
 from ansptr.training.model import Forward, Model, Tensor, Tensors
-from ansptr.training.options import DropoutRate
+from ansptr.training.options import DropoutRate, Option
 from ansptr.training.recipe import Recipe
 from ansptr.vocabulary.features import Layout
 from ansptr.vocabulary.word_pieces import PIECE_LAYOUT
@@ -32,10 +32,15 @@ class Encoder(Model):
     """The network, which the cross-encoder uses too."""
 
     is_pretrained = True
+    fuses = True
     onnx = "int8"
 
     dropout: DropoutRate = 0.1
+    freeze_embeddings: Annotated[bool, Option(bool, "leave a transformer's word pieces as they are")] = False
     encoder: EncoderSizes
+
+    def may_change(self, setting: str, value: object) -> bool:
+        return setting == "freeze_embeddings" or super().may_change(setting, value)
 
     def define_encoder(self, graph: "Graph") -> Callable[[Tensors, Tensor, "Dropout"], Tensor]:
         """It gives (batch * k, hidden) states, at (batch, k) places. The last block works on no others."""
@@ -50,6 +55,7 @@ class Encoder(Model):
             )
             for name in ("pieces", "positions", "segments")
         )
+        pieces.trainable = not self.freeze_embeddings
         input_norm = graph.add(Norm(epsilon=sizes.epsilon, name="input_norm"))
         blocks = [
             graph.add(TransformerBlock(hidden, sizes.heads, sizes.inner, sizes.epsilon, name=f"block_{i}"))
@@ -73,6 +79,7 @@ class Transformer(Encoder, SpanModel):
     """Logits are relative to the first marker's, which stands for "not here"."""
 
     name = "transformer"
+    continues = "cross-encoder"
     recipe = SpanRecipe(learning_rate=0.00002, weight_decay=0.01, batch_size=8, epochs=2)
     ignores = ("word_dropout",)
 
