@@ -2,8 +2,8 @@
 
     python predict.py INPUT predictions.json [--model MODEL]
 
-Writes {question id: answer}, and needs no model code, vector file or network. Without --model the
-starter answers. With no arguments, saved_models/sample answers the sample's test questions.
+Writes {question id: answer}, and needs no model code, vector file or network. Without --model,
+compact answers. With no arguments, saved_models/sample answers the sample's test questions.
 """
 
 from ansptr.cli import predict, shell

@@ -35,11 +35,13 @@ class _LogLines:
     """A stream that turns each redraw of a bar into a line, as a log has no cursor to move."""
 
     def __init__(self, describe: Callable[[], str]) -> None:
-        self.describe = describe
+        self.describe, self.last = describe, ""
 
     def write(self, text: str) -> None:
         if text.startswith("\r") and (left := text.partition("ETA: ")[2].strip()):
-            log.info("%s, %s left", self.describe(), left)
+            if (line := f"{self.describe()}, {left} left") != self.last:  # a finished bar is drawn twice
+                log.info("%s", line)
+            self.last = line
 
     def flush(self) -> None:
         pass

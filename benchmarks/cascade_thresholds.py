@@ -1,16 +1,15 @@
-"""What the cascade's two thresholds cost and save, on the articles that the starter's training held out.
+"""What a cascade's thresholds cost and save, on questions that the starter's training held out.
 
-python benchmarks/cascade_thresholds.py TENSORS MODEL
+python benchmarks/cascade_thresholds.py QUESTIONS MODEL [--worth 0.0003 ...]
 
-TENSORS are SQuAD train's, and MODEL is an imported checkpoint. It has seen these questions, which
-flatters it, so the loss shown for letting the starter's answer stand is on the high side.
-Last comes the calibration of the cascade with its present thresholds. It is fitted as training fits one,
-with some wrong passages added.
+scripts/compact/make_data.py writes such QUESTIONS, as valid.jsonl. A MODEL that has seen them is flattered, so
+the loss shown for letting the starter's answer stand is then on the high side.
+Last comes the calibration of the model with its present thresholds. It is fitted as training fits one, with
+some wrong passages added.
 """
 
-import random
 from argparse import ArgumentParser
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -18,78 +17,77 @@ import numpy as np
 
 from ansptr import Reader
 from ansptr.formats.example import Example
+from ansptr.formats.read import read_dataset
 from ansptr.span.calibration import Calibration
-from ansptr.span.cascade import Cascade, Thresholds, sentence_starts, tokens_to_read, top_probability
-from ansptr.span.logits import LogitSource, NetworkLogits, Pairs
+from ansptr.span.cascade import Cascade, Thresholds
+from ansptr.span.logits import Decoding, LogitSource, Pairs
 from ansptr.span.scores import score_answer
-from ansptr.span.tensors import SpanTensors
-from ansptr.text.tokens import tokenize
+from ansptr.store.files import Array
 
-WORTHS = (0, 0.0001, 0.0002, 0.0003, 0.0005, 0.001)
+SURES = (0.6, 0.7, 0.8, 0.9, 1.1)
+BLENDS = (0.0, 0.1, 0.2, 0.3, 0.4)
 WRONG_PASSAGES = 0.15  # for each question, as in the starter's training
-SURES = (0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 1.1)
+
+
+@dataclass
+class Remembered:
+    """Reads each pair once, counts the tokens that it is asked to read, and is not calibrated."""
+
+    source: LogitSource
+    found: dict[tuple[str, str], Array] = field(default_factory=dict)
+    tokens: int = 0
+
+    @property
+    def decoding(self) -> Decoding:
+        return self.source.decoding._replace(calibration=Calibration())
+
+    def logits(self, asked: Pairs, abstain: bool) -> list[Array]:
+        keys = {pair: (asked.texts[pair[0]], asked.texts[pair[1]]) for pair in asked.pairs}
+        self.tokens += sum(len(asked.tokens.ids_of(text)) for pair in asked.pairs for text in pair)
+        if new := [pair for pair, key in keys.items() if key not in self.found]:
+            read = self.source.logits(asked._replace(pairs=new), abstain)
+            self.found.update(zip(map(keys.__getitem__, new), read, strict=True))
+        return [self.found[keys[pair]] for pair in asked.pairs]
+
+
+def scored(source: LogitSource, examples: list[Example]) -> Array:
+    """F1 and the raw probability, (2, question)."""
+    found = Reader(source).answer_batch((e.question, e.context) for e in examples)
+    pairs = zip(found, examples, strict=True)
+    return np.array([(score_answer(a[0].text, e, False)[1], a[0].score) for a, e in pairs]).T
 
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("tensors", type=Path)
-    parser.add_argument("model", type=Path)
-    parser.add_argument("--sample", type=int, default=400, help="questions for the transformer to read")
+    parser.add_argument("questions", type=Path)
+    parser.add_argument("model", help="a cascade")
+    parser.add_argument("--worth", type=float, nargs="+", default=[0, 0.0001, 0.0003, 0.001])
     arguments = parser.parse_args()
-    examples = SpanTensors.load(arguments.tensors).valid
-    paragraphs = list(dict.fromkeys(example.context for example in examples))
-    random.Random(0).shuffle(examples)
-    starter = Reader.load("starter")
-    texts = [text for example in examples for text in (example.question, example.context)]
-    tokens = tokenize(texts)
-    asked = Pairs(texts, tokens, [(i, i + 1) for i in range(0, len(texts), 2)])
-    logits = starter.source.logits(asked, abstain=False)
-    sureness = np.array([top_probability(each, starter.source.decoding) for each in logits])
+    examples, cascade = read_dataset(arguments.questions).examples, Reader.load(arguments.model).source
+    if not isinstance(cascade, Cascade):
+        parser.error("the model is not a cascade")
+    fast, slow = Remembered(cascade.fast), Remembered(cascade.slow)
+    starter, sureness = scored(fast, examples)
+    print(f"The starter: {100 * starter.mean():.1f} F1. Share that it settles at each `sure`:")
+    print(*(f"{sure}: {(sureness >= sure).mean():.0%}" for sure in SURES), sep=", ")
 
-    print("worth, answers left unread, and tokens a question with each `sure`:", *SURES)
-    for worth in WORTHS:
-        rows = []
-        for example, found, (question, context) in zip(examples, logits, asked.pairs, strict=True):
-            spans = tokens.spans_of(context)
-            kept = tokens_to_read(found, sentence_starts(example.context, spans), worth)
-            text = "".join(example.context[start:end] for start, end in spans[kept].tolist())
-            rows.append(
-                (
-                    "".join(example.answers[0].text.split()) not in text,
-                    len(kept) + len(tokens.ids_of(question)),
-                )
-            )
-        lost, read = np.array(rows).T
-        print(
-            f"{worth:<8}{lost.mean():6.2%}", *(f"{(read * (sureness < sure)).mean():5.0f}" for sure in SURES)
-        )
+    print("worth, tokens read a question with no `sure`, blend, and F1 at each `sure`:", *SURES)
+    for worth in arguments.worth:
+        for blend in BLENDS:
+            slow.tokens = 0
+            read, _ = scored(Cascade(fast, slow, Thresholds(1.1, worth, blend)), examples)
+            f1 = (100 * np.where(sureness >= sure, starter, read).mean() for sure in SURES)
+            print(f"{worth:<8}{slow.tokens / len(examples):4.0f}{blend:5}", *(f"{each:5.1f}" for each in f1))
 
-    def scored(source: LogitSource, asked: list[Example]) -> np.ndarray:
-        """F1 and the raw probability, (2, question)."""
-        found = Reader(source).answer_batch((e.question, e.context) for e in asked)
-        pairs = zip(found, asked, strict=True)
-        return np.array([(score_answer(a[0].text, e, False)[1], a[0].score) for a, e in pairs]).T
-
-    transformer, sample = Reader.load(arguments.model).source, examples[: arguments.sample]
-    transformer = transformer.slow if isinstance(transformer, Cascade) else transformer
-    assert isinstance(transformer, NetworkLogits)
-    transformer = replace(transformer, decoding=transformer.decoding._replace(calibration=Calibration()))
-    read, raw = scored(Cascade(starter.source, transformer, Thresholds(sure=1.1)), sample)
-    fast, slow = 100 * scored(starter.source, examples)[0], 100 * read
-    print("sure, share answered by the starter, its F1 there, and the cascade's F1 on the sample")
-    for sure in SURES:
-        stands = sureness >= sure
-        f1 = np.where(stands[: len(slow)], fast[: len(slow)], slow).mean()
-        print(f"{sure:<8}{stands.mean():6.1%}{fast[stands].sum() / max(stands.sum(), 1):6.1f}{f1:6.1f}")
-
-    stands = sureness[: len(sample)] >= Thresholds().sure
-    raw[stands], read[stands] = sureness[: len(sample)][stands], fast[: len(sample)][stands] / 100
-    # A question is put to a paragraph near its own: usually on the same subject, and without the answer.
-    following = dict(pairwise([*paragraphs, paragraphs[0]]))
-    wrong = [replace(e, context=following[e.context]) for e in sample[: round(WRONG_PASSAGES * len(sample))]]
-    credit, raw_wrong = scored(Cascade(starter.source, transformer, Thresholds()), wrong)
-    fitted = Calibration.fit(np.append(raw, raw_wrong), np.append(read, credit))
-    print(fitted, f"gives wrong passages a median of {np.median(fitted.apply(raw_wrong)):.2f}")
+    # A question is put to the next paragraph: usually on the same subject, and without the answer.
+    ordered = sorted({(e.article, e.context) for e in examples})
+    following = dict(pairwise(context for _, context in (*ordered, ordered[0])))
+    wrong = [
+        replace(e, context=following[e.context]) for e in examples[: int(WRONG_PASSAGES * len(examples))]
+    ]
+    credit, raw = scored(Cascade(fast, slow, cascade.thresholds), examples + wrong)
+    fitted = Calibration.fit(raw, credit)
+    print(fitted, f"gives wrong passages a median of {np.median(fitted.apply(raw[len(examples) :])):.2f}")
 
 
 if __name__ == "__main__":

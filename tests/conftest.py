@@ -109,6 +109,11 @@ def with_package():
 
 @pytest.fixture(scope="session")
 def starter():
+    return Reader.load("starter")
+
+
+@pytest.fixture(scope="session")
+def compact():
     return Reader.load()
 
 

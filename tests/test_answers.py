@@ -64,8 +64,8 @@ Bring these on every trip:
 
 
 @pytest.mark.parametrize(("name", "question", "right"), [(n, q, a) for ns, q, a in RIGHT for n in ns.split()])
-def test_each_case_gives_its_right_answer(starter, name, question, right):
-    [found] = Documents.load(CASES / name, reader=starter).ask(question)
+def test_each_case_gives_its_right_answer(compact, name, question, right):
+    [found] = Documents.load(CASES / name, reader=compact).ask(question)
     assert found.text.removeprefix("within ") == right
     assert found.score > (0.3 if name == "minus.txt" else 0.5)  # which has no "rate"
 
@@ -90,9 +90,9 @@ def test_each_case_gives_its_right_answer(starter, name, question, right):
         ("What should I bring on a trip?", "- your passport\n- the company card\n- a charger", "Travel"),
     ],
 )
-def test_an_answer_has_the_size_that_its_question_asks_for(tmp_path, starter, question, text, heading):
+def test_an_answer_has_the_size_that_its_question_asks_for(tmp_path, compact, question, text, heading):
     (path := tmp_path / "handbook.md").write_text(HANDBOOK)
-    documents = Documents.load(path, reader=starter)
+    documents = Documents.load(path, reader=compact)
     [found] = documents.ask(question)
     assert (found.text.removesuffix(" days"), found.headings) == (text, ("Handbook", heading))
     assert documents.text(path)[found.document_offset :].startswith(found.text)
@@ -104,16 +104,16 @@ def test_an_answer_has_the_size_that_its_question_asks_for(tmp_path, starter, qu
 @pytest.mark.parametrize(
     "question", ["How many days of sick pay do contractors get?", "Can I bring my dog?", "wifi password"]
 )
-def test_a_question_with_no_answer_gets_little_confidence(starter, question):
-    assert Documents.from_texts([HANDBOOK], reader=starter).ask(question)[0].score < 0.4
+def test_a_question_with_no_answer_gets_little_confidence(compact, question):
+    assert Documents.from_texts([HANDBOOK], reader=compact).ask(question)[0].score < 0.4
 
 
-def test_a_list_is_whole_though_it_spans_passages(starter):
+def test_a_list_is_whole_though_it_spans_passages(compact):
     steps = [
         f"{n}. Turn valve {n} by a quarter, and wait until the gauge beside it has settled."
         for n in range(1, 15)
     ]
-    [found] = Documents.from_texts(["To drain the boiler:\n" + "\n".join(steps)], reader=starter).ask(
+    [found] = Documents.from_texts(["To drain the boiler:\n" + "\n".join(steps)], reader=compact).ask(
         "How do I drain the boiler?"
     )
     assert found.text == "\n".join(steps)
@@ -160,18 +160,18 @@ def test_passages_hold_every_block_and_know_its_place(pieces):
     assert next(blocks, None) is None
 
 
-def test_a_name_that_the_passage_lacks_lowers_the_confidence(starter):
-    documents = Documents.load(CASES / "headings.md", reader=starter)
+def test_a_name_that_the_passage_lacks_lowers_the_confidence(compact):
+    documents = Documents.load(CASES / "headings.md", reader=compact)
     [found] = documents.ask("How long is the Kestrel battery guaranteed for?")
     assert found.score < 0.3
 
 
-def test_an_option_answers_which_option_and_heads_what_it_does(tmp_path, starter):
+def test_an_option_answers_which_option_and_heads_what_it_does(tmp_path, compact):
     (path := tmp_path / "tool.html").write_text(
         "<h1>Options</h1><dl><dt>--quiet</dt><dd>Print nothing but errors.</dd>"
         "<dt>--keep-going</dt><dd>Continue after a file has failed.</dd></dl>"
     )
-    documents = Documents.load(path, reader=starter)
+    documents = Documents.load(path, reader=compact)
     [option], [how] = documents.ask_batch(
         ["Which option continues after a failure?", "how to print only errors"]
     )

@@ -50,8 +50,8 @@ def folder(tmp_path):
         ("How much is the monthly rent?", "950 euros", "lease.pdf", None, 2, "The monthly rent is"),
     ],
 )
-def test_each_kind_of_file_is_found_and_placed(folder, starter, question, text, name, line, page, sentence):
-    [found] = Documents.load(folder, reader=starter).ask(question)
+def test_each_kind_of_file_is_found_and_placed(folder, compact, question, text, name, line, page, sentence):
+    [found] = Documents.load(folder, reader=compact).ask(question)
     assert (found.text, found.source, found.line, found.page) == (text, str(folder / name), line, page)
     assert found.sentence.startswith(sentence)
 
@@ -99,8 +99,8 @@ def test_interactive_mode_answers_each_line(ansptr, folder, monkeypatch):
     assert "over the limit" in outcome.err
 
 
-def test_a_batch_gives_what_single_questions_give(folder, starter):
-    documents = Documents.load(folder, reader=starter)
+def test_a_batch_gives_what_single_questions_give(folder, compact):
+    documents = Documents.load(folder, reader=compact)
     questions = [example.question for example in read_dataset(SAMPLE_TRAIN).examples[::12]]
     together = [(found.source, found.start) for (found,) in documents.ask_batch(questions)]
     assert documents.ask_batch(["", questions[0]])[0] == []
@@ -129,9 +129,9 @@ def test_texts_come_back_with_their_metadata_and_can_be_filtered_by_it():
         Documents.from_texts(texts, metadata[:2])
 
 
-def test_only_indexed_documents_are_listed_and_shown(folder, starter, tmp_path):
+def test_only_indexed_documents_are_listed_and_shown(folder, compact, tmp_path):
     (tmp_path / "private.txt").write_text("Not for you.")
-    documents = Documents.load([folder / "notes.MD", str(folder / "more")], reader=starter)
+    documents = Documents.load([folder / "notes.MD", str(folder / "more")], reader=compact)
     assert {each.source for each in documents.sources()} == {
         str(path) for path in (folder / "notes.MD", *(folder / "more").iterdir())
     }
@@ -141,9 +141,9 @@ def test_only_indexed_documents_are_listed_and_shown(folder, starter, tmp_path):
             documents.text(other)
 
 
-def test_as_many_passages_are_read_as_were_asked_for(starter):
+def test_as_many_passages_are_read_as_were_asked_for(compact):
     texts = ["The toll is 3 pounds.", *(f"Item {number} is grey." for number in range(1200))]
-    documents = Documents.from_texts(texts, reader=starter)
+    documents = Documents.from_texts(texts, reader=compact)
     found = documents.ask("How much is the toll?", 10**30, passages=160)
     assert len({each.source for each in found}) > 100
     assert len(documents.search("How much is the toll?", 160)) == 160

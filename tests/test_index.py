@@ -67,10 +67,10 @@ def test_an_unchanged_file_is_not_even_opened(folder, monkeypatch):
 
 @pytest.mark.parametrize("clock", [0, 2 * 10**9])
 def test_an_edit_that_keeps_size_and_time_is_seen_without_a_refresh(
-    folder, indexes, starter, monkeypatch, clock
+    folder, indexes, compact, monkeypatch, clock
 ):
     monkeypatch.setattr(files, "_COARSEST_CLOCK", clock)
-    documents, gate = Documents.load(folder, reader=starter), folder / "gate.md"
+    documents, gate = Documents.load(folder, reader=compact), folder / "gate.md"
     assert documents.ask(QUESTION)[0].text == "4821"
     assert b"quillfeath" in stored_bytes(indexes)
     before = gate.stat()
@@ -118,15 +118,15 @@ def test_small_files_and_texts_are_not_stored(folder, indexes):
 
 
 @pytest.mark.parametrize("damage", ["header", "middle", "cut", "cleared"])
-def test_a_damaged_index_is_built_again(folder, indexes, starter, damage):
-    documents = Documents.load(folder, reader=starter)
+def test_a_damaged_index_is_built_again(folder, indexes, compact, damage):
+    documents = Documents.load(folder, reader=compact)
     [path] = indexes.glob("*.sqlite")
     content = path.read_bytes()
     middle = content[:40000] + b"\xff" * (len(content) - 40000)
     path.write_bytes({"header": b"junk" * 500, "middle": middle}.get(damage, content[:30000]))
     if damage == "cleared":
         path.unlink()
-    assert Documents.load(folder, reader=starter).ask(QUESTION)[0].text == "4821"
+    assert Documents.load(folder, reader=compact).ask(QUESTION)[0].text == "4821"
     (folder / "gate.md").write_text("The code of the gate is 1066.")
     assert documents.ask(QUESTION)[0].text == "1066"
 
@@ -166,8 +166,8 @@ def test_a_kill_and_two_builds_at_once_leave_a_whole_index(folder, indexes):
         assert database.execute("SELECT count(DISTINCT file) FROM passages").fetchall() == [(131,)]
 
 
-def test_threads_ask_while_files_change(folder, starter):
-    documents = Documents.load(folder, reader=starter)
+def test_threads_ask_while_files_change(folder, compact):
+    documents = Documents.load(folder, reader=compact)
 
     def edit():
         for number in range(8):
@@ -202,8 +202,8 @@ def test_the_command_lists_and_clears(ansptr, folder, indexes, tmp_path):
     assert list(indexes.iterdir()) == []
 
 
-def test_an_index_that_was_cleared_while_open_leaves_its_successor_alone(folder, indexes, starter):
-    documents = Documents.load(folder, reader=starter)
+def test_an_index_that_was_cleared_while_open_leaves_its_successor_alone(folder, indexes, compact):
+    documents = Documents.load(folder, reader=compact)
     cache.clear()
     Library([folder], [])
     assert documents.ask(QUESTION)[0].text == "4821"

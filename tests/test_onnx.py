@@ -12,10 +12,10 @@ from conftest import python, python_without_extras, with_package
 from ansptr import InputError, Ranker, Reader
 from ansptr.choice.cross_encoder import CrossEncoder
 from ansptr.formats.read import read_dataset
-from ansptr.runtimes.onnx import ONNX_GRAPH, OnnxNetwork
+from ansptr.runtimes.onnx import ONNX_GRAPH, RANKER_GRAPH, OnnxNetwork
 from ansptr.runtimes.saved_model import restore
 from ansptr.span.models.fast_match import FastMatch
-from ansptr.store.builtin import SAMPLE_TEST, STARTER, model_folder
+from ansptr.store.builtin import COMPACT, SAMPLE_TEST, STARTER
 from ansptr.text.tokens import tokenize
 from ansptr.training.export import export, serving_function
 from ansptr.training.graph import build_graph
@@ -69,8 +69,8 @@ def test_an_int8_answer_does_not_depend_on_its_batch(transformer):
 
 
 def test_int8_kernels_cannot_overflow_without_vnni(transformer):
-    for folder in (transformer, model_folder("reranker")):
-        graph = onnx.load(folder / ONNX_GRAPH).graph
+    for path in (transformer / ONNX_GRAPH, COMPACT / ONNX_GRAPH, COMPACT / RANKER_GRAPH):
+        graph = onnx.load(path).graph
         names = {node.input[1] for node in graph.node if node.op_type == "DynamicQuantizeMatMul"}
         kernels = [onnx.numpy_helper.to_array(each) for each in graph.initializer if each.name in names]
         assert 2 * 255 * max(np.abs(kernel.astype(int)).max() for kernel in kernels) < 2**15
@@ -84,7 +84,7 @@ def test_the_reranker_scores_as_its_original_does(reranker):
     )
     # The example and the logits on the original's model card.
     np.testing.assert_allclose(reranker.score((question, p) for p in passages), [8.607, -4.320], atol=0.4)
-    assert Ranker.load("reranker").rank(QUESTION, [ASIDE, FACT, "It is tall."])[0].text == FACT
+    assert Ranker.load().rank(QUESTION, [ASIDE, FACT, "It is tall."])[0].text == FACT
 
 
 def test_a_score_depends_on_neither_the_other_pairs_nor_other_threads(reranker):
@@ -117,7 +117,7 @@ FORKING = f"""
 import os, signal, sys
 from ansptr import Ranker, Reader
 before = dict(os.environ)
-reader, ranker = Reader.load(sys.argv[1]), Ranker.load("reranker")
+reader, ranker = Reader.load(sys.argv[1]), Ranker.load()
 def check():
     assert reader.answer({QUESTION!r}, {ASIDE!r} * 200 + " " + {FACT!r})[0].text == "1889"
     assert ranker.rank({QUESTION!r}, [{ASIDE!r}, {FACT!r}])[0].position == 1
@@ -143,8 +143,8 @@ def test_models_answer_after_a_fork_with_no_tensorflow_and_no_telemetry(tmp_path
 @pytest.mark.parametrize(
     ("model", "row", "expected"),
     [
-        ("starter", {"context": FACT}, "1889"),
-        ("reranker", {"candidates": [ASIDE, FACT]}, [1, 0]),
+        ("compact", {"context": FACT}, "1889"),
+        ("compact", {"candidates": [ASIDE, FACT]}, [1, 0]),
     ],
 )
 def test_a_bundle_needs_no_tensorflow(ansptr, tmp_path, model, row, expected):

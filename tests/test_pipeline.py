@@ -64,7 +64,7 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
 
 def test_a_saved_model_refuses_at_once_in_a_forked_child(sample):
     outcome = python("-c", FORKED, sample / "saved_models/sample", cwd=ROOT)
-    assert "InputError: TensorFlow was started before this process was forked" in outcome.error
+    assert "InputError: TensorFlow was started before this process was forked" in outcome.err.splitlines()[-1]
 
 
 def test_the_signature_takes_any_size_and_holds_no_gpu_op(sample):
@@ -176,12 +176,12 @@ def test_squad_2_trains_and_predicts_with_abstention(ansptr, tmp_path, glove):
     assert all(json.loads((tmp_path / "forced.json").read_text()).values())
 
 
-def test_run_fine_tunes_the_starter_and_can_be_run_again(sample, ansptr, tmp_path):
+def test_run_fine_tunes_compact_and_can_be_run_again(sample, ansptr, tmp_path):
     shutil.copytree(sample / "saved_models", tmp_path / "saved_models")  # as an earlier run left it
     outcome = ansptr("run", "--epochs", 1, "--valid", SAMPLE_TRAIN)  # on which one epoch's learning shows
     assert outcome.json["f1"] > 70
     before, after = map(float, re.findall(r"F1 ([\d.]+\d)", re.search("Validation before.*", outcome.err)[0]))
     assert 70 < before < after
-    assert "fine-tuning the starter" in outcome.err
+    assert "fine-tuning compact" in outcome.err
     assert re.search(r"Test before fine-tuning: EM .*\. After: EM", outcome.err)
     assert f"Test scores, on {len(read_dataset(SAMPLE_TEST).examples)} questions" in outcome.err

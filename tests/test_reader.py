@@ -1,4 +1,4 @@
-"""What users need from the starter."""
+"""What users need from the built-in readers."""
 
 import json
 import random
@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 
 from ansptr import InputError, Reader
 from ansptr.formats.read import read_dataset
-from ansptr.span.cascade import Cascade, Thresholds
 from ansptr.span.decode import log_probabilities
 from ansptr.span.logits import Pairs
 from ansptr.span.reader import MAX_CONTEXT_CHARACTERS
@@ -42,11 +41,10 @@ AWKWARD = [
 ]
 
 
-@pytest.fixture(scope="module", params=["starter", "transformer", "cascade"])
-def reader(request, starter, transformer):
-    imported = Reader.load(transformer)
-    cascade = Reader(Cascade(starter.source, imported.source, Thresholds()))
-    return {"starter": starter, "transformer": imported, "cascade": cascade}[request.param]
+@pytest.fixture(scope="module", params=["starter", "transformer", "compact"])
+def reader(request):
+    found = request.getfixturevalue(request.param)
+    return Reader.load(found) if request.param == "transformer" else found
 
 
 def results(reader, pairs):
@@ -171,7 +169,7 @@ def test_it_abstains_only_on_squad_2_or_when_asked(ansptr, starter, tmp_path):
             ("blank", "", FACT, "x"),
         ]
         outcome = ansptr("predict", write_squad(tmp_path / "in.json", rows, version), "out.json")
-        assert "with the model starter" in outcome.err
+        assert "with the model compact" in outcome.err
         assert "the question is empty: id blank" in outcome.err
         return json.loads((tmp_path / "out.json").read_text())
 
@@ -192,7 +190,7 @@ def test_fine_tuning_teaches_a_users_own_convention(ansptr, tmp_path):
             )
 
     train, test = (write_squad(tmp_path / f"{n}.json", rows(range(n, n + 120))) for n in (100, 700))
-    assert ansptr("predict", test, "before.json").code == 0
+    assert ansptr("predict", test, "before.json", "--model", "starter").code == 0
     before = ansptr("evaluate", test, "before.json").json["exact_match"]
     after = ansptr("run", train, "--test", test, "--init", "starter", "--out", "mine").json["exact_match"]
     assert before < 70

@@ -60,7 +60,7 @@ def test_answer_gives_the_readers_answers_with_offsets_in_code_points(server):
 def test_rank_uses_the_reranker_unless_a_model_is_named(server):
     asked = {"question": "When did the canal open?", "candidates": ["It is long.", "It opened in 1914."]}
     ranked = server.call("/rank", asked).json
-    assert ranked == Ranker.load("reranker").rank(**asked)
+    assert ranked == Ranker.load().rank(**asked)
     assert ranked[0]["position"] == 1
     assert server.call("/rank/batch", {"questions": [asked], "top_k": 1}).json == [ranked[:1]]
     assert "no candidates" in server.call("/rank", BUILT).cause(422)

@@ -28,7 +28,7 @@ FROM_PYTHON = """
 import json, os, sys, pandas, ansptr
 environment = dict(os.environ)
 train, test = (pandas.read_csv(path) for path in sys.argv[1:])
-scores = ansptr.run(train, test=test, out="mine", epochs=1)
+scores = ansptr.run(train, test=test, out="mine", init="starter", epochs=1)
 predictions = ansptr.predict(test.to_dict("records"), model="mine")
 assert ansptr.evaluate(test, predictions) == ansptr.evaluate(test, "mine.work/predictions.json") == scores
 assert scores["f1"] > 70

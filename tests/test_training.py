@@ -70,8 +70,11 @@ def test_an_interrupted_run_ends_as_an_undisturbed_one(ansptr, tensors, tmp_path
 
 
 def test_a_signal_cuts_a_validation_short_and_the_run_resumes_with_its_own_kernels(
-    tensors, tmp_path, monkeypatch
+    tensors, tmp_path, monkeypatch, request
 ):
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
+
     def slow_validation(*_):
         os.kill(os.getpid(), signal.SIGINT)
         time.sleep(60)

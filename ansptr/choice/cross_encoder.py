@@ -11,6 +11,7 @@ import numpy as np
 from ansptr.errors import InputError
 from ansptr.runtimes.load import load_network
 from ansptr.runtimes.network import Network, on_every_core
+from ansptr.runtimes.onnx import RANKER_GRAPH, OnnxNetwork
 from ansptr.store.builtin import model_folder
 from ansptr.store.files import Array
 from ansptr.store.folders import open_folder
@@ -22,6 +23,11 @@ CROSS_ENCODER = "cross-encoder"  # its name in a manifest
 _PAIRS_AT_ONCE = 1000
 
 
+def ranks(manifest: ModelManifest) -> bool:
+    """Whether the model is a cross-encoder, or a reader that has one."""
+    return manifest.name == CROSS_ENCODER or RANKER_GRAPH in manifest.files
+
+
 @dataclass(frozen=True)
 class CrossEncoder:
     """Threads may share one."""
@@ -30,12 +36,14 @@ class CrossEncoder:
     vocabulary: PieceVocabulary
 
     @classmethod
-    def load(cls, model: str | Path = "reranker") -> Self:
-        """The built-in `reranker`, or the folder of an imported cross-encoder."""
+    def load(cls, model: str | Path = "compact") -> Self:
+        """The one that `compact` holds, or the folder of an imported cross-encoder."""
         folder = model_folder(model)
-        name = open_folder(folder, ModelManifest).name
-        if name != CROSS_ENCODER or not isinstance(vocabulary := load_vocabulary(folder), PieceVocabulary):
-            raise InputError(f"{folder}: is a {name} model; expected a {CROSS_ENCODER}")
+        manifest = open_folder(folder, ModelManifest)
+        if not ranks(manifest) or not isinstance(vocabulary := load_vocabulary(folder), PieceVocabulary):
+            raise InputError(f"{folder}: is a {manifest.name} model; expected a {CROSS_ENCODER}")
+        if RANKER_GRAPH in manifest.files:
+            return cls(OnnxNetwork(folder / RANKER_GRAPH), vocabulary)
         return cls(load_network(folder, is_transformer=True), vocabulary)
 
     def score(self, pairs: Iterable[tuple[str, str]]) -> Array:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ansptr.choice.baselines import BASELINES
 from ansptr.choice.corpus import unrankable
-from ansptr.choice.cross_encoder import CROSS_ENCODER, CrossEncoder
+from ansptr.choice.cross_encoder import CROSS_ENCODER, CrossEncoder, ranks
 from ansptr.choice.faq import FaqScorer
 from ansptr.choice.faq_matcher import MATCH, Matches
 from ansptr.choice.faq_model import FAQ, FaqModel
@@ -71,7 +71,7 @@ class Ranker:
     minds_order: bool = False
 
     @classmethod
-    def load(cls, model: str | Path = "starter", *others: str | Path) -> Self:
+    def load(cls, model: str | Path = "compact", *others: str | Path) -> Self:
         """A choice model's folder, `bm25`, `sliding-window`, or any reader. Several make an ensemble."""
         members = [cls._load_one(name) for name in (model, *others)]
         return cls(
@@ -87,7 +87,9 @@ class Ranker:
         folder = model_folder(model)
         manifest = open_folder(folder, ModelManifest)
         if manifest.task == "span":
-            return cls([ReaderScorer(Reader.load(folder))])
+            return cls(
+                [ReaderScorer(Reader.load(folder), CrossEncoder.load(folder) if ranks(manifest) else None)]
+            )
         if manifest.name == CROSS_ENCODER:
             return cls([CrossEncoderScorer(CrossEncoder.load(folder))])
         faq = read_json(folder / ANSWERS)

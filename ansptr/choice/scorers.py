@@ -1,6 +1,6 @@
 """Scores for each question's candidates, from a choice network or from a reader."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -19,6 +19,7 @@ from ansptr.vocabulary.words import WordVocabulary
 
 SHORTLIST = 500  # of more candidates than this, a model that reads each with the question takes BM25's best
 _CANDIDATES_AT_ONCE = 16
+_NO_SUPPORT = 1e-30
 _SPANS_CONSIDERED = 20
 
 
@@ -124,6 +125,7 @@ class ReaderScorer:
     """Needs no training: how sure a reader is that the candidate holds the answer, or is its answer."""
 
     reader: Reader
+    encoder: CrossEncoder | None = None  # the reader's own, which judges candidates that have no story
 
     def __call__(self, examples: Sequence[Example]) -> list[Array]:
         return _of_shortlists(self._score, examples)
@@ -131,17 +133,22 @@ class ReaderScorer:
     def _score(self, examples: Sequence[Example]) -> list[Array]:
         stories = [(e.question, e.context) for e in examples if e.context.strip()]
         pairs = ((e.question, text) for e in examples if not e.context.strip() for text in e.candidates)
-        in_story, in_candidate = self.reader.stream(stories, _SPANS_CONSIDERED), self.reader.stream(pairs)
+        in_story, of_candidates = self.reader.stream(stories, _SPANS_CONSIDERED), self._alone(pairs)
         scores = []
         for example in examples:
             if example.context.strip():
                 spans = [(normalize(answer.text), answer.score) for answer in next(in_story)]
                 offered = map(normalize, example.candidates)
                 support = [sum(score * overlap_f1(words, span) for span, score in spans) for words in offered]
+                scores.append(np.log(np.array(support) + _NO_SUPPORT))
             else:
-                support = [sum(answer.score for answer in next(in_candidate)) for _ in example.candidates]
-            scores.append(np.log(np.array(support) + 1e-30))
+                scores.append(np.fromiter(of_candidates, float, len(example.candidates)))
         return scores
+
+    def _alone(self, pairs: Iterable[tuple[str, str]]) -> Iterator[float]:
+        if self.encoder:
+            return iter(self.encoder.score(pairs).tolist())
+        return (np.log(sum(a.score for a in answers) + _NO_SUPPORT) for answers in self.reader.stream(pairs))
 
 
 def _of_shortlists(

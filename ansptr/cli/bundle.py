@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a model folder, 'starter' or 'accurate'")
+    parser.add_argument("model", metavar="MODEL", help="a model folder, 'compact', 'starter' or 'accurate'")
     parser.add_argument("out", type=Path, metavar="DIR", help="the folder to write")
 
 

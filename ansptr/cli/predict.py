@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--model",
         action="append",
         metavar="MODEL",
-        help="a model folder, or 'accurate'; again for an ensemble (default: the starter, or a bundle's own)",
+        help="a folder, 'starter' or 'accurate'; again for an ensemble (default: compact, or a bundle's own)",
     )
     parser.set_defaults(own_model=None)
     parser.add_argument(
@@ -38,7 +38,7 @@ def run(arguments: Namespace) -> None:
 
     options = vars(arguments)
     given = (options.pop("input"), options.pop("output"))
-    default = options.pop("own_model") or ("starter" if given[0] else SAMPLE_MODEL)
+    default = options.pop("own_model") or ("compact" if given[0] else SAMPLE_MODEL)
     options["model"] = options["model"] or default
     # Each core takes whole batches, so splitting each operation between cores only adds waiting.
     with environment(TF_NUM_INTRAOP_THREADS="1"):

@@ -1,4 +1,4 @@
-"""Run every stage: by default, fine-tune the starter and score it."""
+"""Run every stage: by default, fine-tune compact and score it."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

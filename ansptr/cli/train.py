@@ -19,7 +19,9 @@ def add_training_options(parser: ArgumentParser) -> None:
 
     defaults = "default: match-lstm; for choice questions, fast-choice or story-hops"
     parser.add_argument("--model", metavar="NAME", help=f"{', '.join(model_names())} ({defaults})")
-    parser.add_argument("--init", metavar="MODEL", help="fine-tune this model, 'starter' or 'accurate'")
+    parser.add_argument(
+        "--init", metavar="MODEL", help="fine-tune this model, 'compact', 'starter' or 'accurate'"
+    )
     parser.add_argument("--overwrite", action="store_true", help="replace a finished model")
     parser.add_argument("--restart", action="store_true", help="discard an unfinished run's checkpoint")
     options = all_options()

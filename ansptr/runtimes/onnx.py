@@ -9,10 +9,13 @@ from typing import Any
 from ansptr.errors import InputError
 from ansptr.runtimes.cores import cores
 from ansptr.runtimes.startup import environment
-from ansptr.store.files import Array
+from ansptr.store.files import Array, map_array
 from ansptr.vocabulary.features import Inputs
 
 ONNX_GRAPH = "model.onnx"  # in a model's folder
+RANKER_GRAPH = "ranker.onnx"  # a cross-encoder, which a reader may have beside it
+# Two graphs can share their word pieces' table. Each then takes it as an input, from this file.
+SHARED_TABLE, TABLE_INPUT = "pieces.npy", "pieces/embeddings"
 
 
 class OnnxNetwork:
@@ -22,8 +25,12 @@ class OnnxNetwork:
         self._session = _open(path)
         self._inputs = [each.name for each in self._session.get_inputs()]
         self._outputs = [each.name for each in self._session.get_outputs()]
+        self._table = (
+            {TABLE_INPUT: map_array(path.with_name(SHARED_TABLE))} if TABLE_INPUT in self._inputs else {}
+        )
 
     def __call__(self, inputs: Inputs) -> dict[str, Array]:
+        inputs = inputs | self._table
         with _turns(os.getpid()):
             found = self._session.run(None, {name: inputs[name] for name in self._inputs})
         return dict(zip(self._outputs, found, strict=True))

@@ -28,7 +28,7 @@ class Service:
         if len(tasks) < len(models):
             raise InputError("give --model at most twice: one reader, and one FAQ or choice model")
         self.reader = Reader.load(tasks["span"]) if "span" in tasks else Reader.load()
-        self.ranker = Ranker.load(tasks.get("choice", "reranker"))
+        self.ranker = Ranker.load(tasks["choice"]) if "choice" in tasks else Ranker.load()
         self.feedback = Feedback(feedback, paths) if feedback else None
         self.watcher = Watcher(paths, self.reader) if paths else None
         self.queue = Queue()

@@ -1,12 +1,14 @@
 """A fast reader reads everything; a slow one reads only where the answer could be."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from ansptr.span.decode import best_spans, log_probabilities
 from ansptr.span.logits import Decoding, LogitSource, Pairs
+from ansptr.store.builtin import STARTER
 from ansptr.store.files import Array
 from ansptr.text.passages import sentence_ends
 from ansptr.text.tokens import Tokens
@@ -24,6 +26,7 @@ class Thresholds(NamedTuple):
 
     sure: float = 0.9  # from this probability up, the fast reader's answer stands
     worth: float = 0.0003  # a sentence is read if it holds this much probability for each of its tokens
+    blend: float = 0.0  # the fast reader's share in choosing among the tokens that both have read
 
 
 @dataclass(frozen=True)
@@ -49,9 +52,21 @@ class Cascade:
         if kept:
             read = self.slow.logits(excerpts(asked, kept), abstain)
             for (i, places), logits in zip(kept.items(), read, strict=True):
-                found[i] = log_probabilities(found[i], has_null=False) + _UNREAD
-                found[i][:, places] = logits
+                first = log_probabilities(found[i], has_null=False)
+                found[i] = first + _UNREAD
+                found[i][:, places] = blended(logits, first[:, places], self.thresholds.blend)
         return found
+
+
+def first_stage(cascade: Path) -> Path:
+    """`compact` is installed beside the starter, and so holds no copy of it."""
+    return cascade / FIRST_STAGE if (cascade / FIRST_STAGE).exists() else STARTER
+
+
+def blended(slow: Array, fast: Array, share: float) -> Array:
+    """The slow reader alone still says how likely it is that there is an answer."""
+    mixed = log_probabilities((1 - share) * slow + share * fast, has_null=False)
+    return np.asarray(mixed + np.logaddexp.reduce(slow, axis=1, keepdims=True))
 
 
 def top_probability(logits: Array, decoding: Decoding) -> float:

@@ -15,7 +15,7 @@ from ansptr.progress import log
 from ansptr.runtimes.load import load_network
 from ansptr.runtimes.network import Network
 from ansptr.span.calibration import Calibration
-from ansptr.span.cascade import FIRST_STAGE, Cascade, Thresholds
+from ansptr.span.cascade import Cascade, Thresholds, first_stage
 from ansptr.span.decode import best_spans
 from ansptr.span.logits import Decoding, Ensemble, LogitSource, NetworkLogits, Pairs
 from ansptr.span.pairs import Pair, as_pairs, pipeline_pairs
@@ -48,8 +48,8 @@ class Reader:
     folders: tuple[Path, ...] = ()  # from which another process can load it
 
     @classmethod
-    def load(cls, model: str | Path = "starter", *others: str | Path, network: Network | None = None) -> Self:
-        """Restore `starter`, `accurate` or the model in a folder. Several make an ensemble.
+    def load(cls, model: str | Path = "compact", *others: str | Path, network: Network | None = None) -> Self:
+        """Restore `compact`, `starter`, `accurate` or the model in a folder. Several make an ensemble.
 
         `network` stands in for one model's SavedModel, such as a call to a server that hosts it.
         """
@@ -182,7 +182,7 @@ def _load(folder: Path, network: Network | None = None) -> LogitSource:
     )
     source = NetworkLogits(network or load_network(folder, vocabulary.is_slow), vocabulary, decoding)
     if manifest.cascade:
-        return Cascade(_load(folder / FIRST_STAGE), source, Thresholds(**manifest.cascade))
+        return Cascade(_load(first_stage(folder)), source, Thresholds(**manifest.cascade))
     return source
 
 

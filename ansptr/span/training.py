@@ -14,7 +14,6 @@ from ansptr.span.models.base import SpanModel, SpanRecipe
 from ansptr.span.reader import Reader
 from ansptr.span.scores import score_answer
 from ansptr.span.tensors import SpanTensors, save_tensors
-from ansptr.store.builtin import STARTER
 from ansptr.store.files import Json
 from ansptr.store.folders import copy_folder, read_manifest
 from ansptr.store.manifests import ModelManifest
@@ -63,7 +62,7 @@ class SpanTrainer:
 class SpanTraining(Training[SpanTensors, SpanModel, SpanRecipe]):
     metric = "f1"
     models = MODELS
-    run_fine_tunes = STARTER
+    run_fine_tunes = "compact", "starter"
     distils = True
 
     tokenize = staticmethod(tokenize_spans)

@@ -8,6 +8,7 @@ from ansptr.errors import InputError, file_errors
 from ansptr.progress import log
 from ansptr.runtimes.onnx import ONNX_GRAPH
 from ansptr.runtimes.saved_model import SAVED_MODEL
+from ansptr.span.cascade import FIRST_STAGE, first_stage
 from ansptr.stages.sources import PathLike
 from ansptr.store.builtin import model_folder
 from ansptr.store.files import read_json
@@ -21,7 +22,7 @@ _ANSWERING_CODE = (
     "*.py cli/__init__.py cli/predict.py cli/shell.py stages/__init__.py stages/predict.py stages/sources.py "
     "choice/*.py span/*.py runtimes/*.py vocabulary/*.py formats/*.py text/*.py store/*.py"
 )
-_NOT_FOR_ANSWERING = ("batches.py", "explain.py", "report.py", "tensors.py", "training.py")
+_NOT_FOR_ANSWERING = ("batches.py", "explain.py", "report.py", "teacher.py", "tensors.py", "training.py")
 _REQUIREMENTS = ("numpy", "nltk", "joblib", "filelock", "msgspec", "tqdm", "pyprind")
 _FOR_INPUT_FILES = ("beautifulsoup4", "openpyxl")
 _SCRIPT = '''"""Usage: python predict.py INPUT predictions.json"""
@@ -44,6 +45,10 @@ def bundle(model: PathLike, out: PathLike) -> None:
         raise InputError(f"{source}: was made without its sentence encoder; run it again with a network")
     task = task_named(manifest.task)
     copies = {Path("model", name): source / name for name in (MANIFEST, *manifest.files)}
+    if manifest.cascade:
+        first = first_stage(source)
+        names = MANIFEST, *open_folder(first, ModelManifest).files
+        copies |= {Path("model", FIRST_STAGE, name): first / name for name in names}
     code = (file for pattern in _ANSWERING_CODE.split() for file in _PACKAGE.glob(pattern))
     copies |= {
         file.relative_to(_PACKAGE.parent): file for file in code if file.name not in _NOT_FOR_ANSWERING

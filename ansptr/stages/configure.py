@@ -1,6 +1,6 @@
 """From the user's options to a run's plan. A bad one is refused before TensorFlow is imported."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -58,6 +58,17 @@ def check_model(name: str, task: str) -> None:
         )
     if names[name] != task:
         raise InputError(f"{name} is for {names[name]} questions, and these are {task} questions")
+
+
+def first_that_suits(names: Sequence[str], settings: Mapping[str, list[Any]]) -> str | None:
+    """Of these built-in models, the first that can be fine-tuned with these settings, or else the last."""
+    for name in names[:-1]:
+        manifest = open_folder(model_folder(name), ModelManifest)
+        model = msgspec.convert(manifest.architecture, all_models()[manifest.name])
+        shape = ((key, value) for key in settings.keys() & options_of(type(model)) for value in settings[key])
+        if settings.keys() <= model.options().keys() and all(model.may_change(*each) for each in shape):
+            return name
+    return names[-1] if names else None
 
 
 def plan_run(

@@ -19,7 +19,7 @@ def predict(
     questions: Source,
     out: PathLike | None = None,
     *,
-    model: PathLike | Sequence[PathLike] = "starter",
+    model: PathLike | Sequence[PathLike] = "compact",
     abstain: bool | None = None,
     format: str | None = None,
     overwrite: bool = False,

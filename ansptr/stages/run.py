@@ -11,7 +11,7 @@ from ansptr.formats.faq import is_faq
 from ansptr.formats.predictions import check_predictions_output
 from ansptr.formats.read import Source, read_dataset, source_name
 from ansptr.progress import log
-from ansptr.stages.configure import check_settings
+from ansptr.stages.configure import check_settings, first_that_suits
 from ansptr.stages.evaluate import score_all
 from ansptr.stages.faq import report_scores, store_faq
 from ansptr.stages.midprocess import report_tensors, write_tensors
@@ -19,6 +19,7 @@ from ansptr.stages.predict import answer_all
 from ansptr.stages.preprocess import check_one_task, report_tokens, write_tokens
 from ansptr.stages.sources import PathLike, files_of, is_path
 from ansptr.stages.train import Job, training_lock
+from ansptr.store.builtin import model_folder
 from ansptr.store.folders import check_replaceable, kind_of, new_folder, read_manifest, scratch_beside
 from ansptr.store.manifests import Manifest, ModelManifest, Scores, TensorsManifest
 from ansptr.store.outputs import beside
@@ -48,11 +49,11 @@ def run(
     restart: bool = False,
     **settings: Setting,
 ) -> Scores:
-    """Train a model, by default by fine-tuning the starter. Returns the test scores, or else validation's."""
+    """Train a model, by default by fine-tuning `compact`. Returns the test scores, or else validation's."""
     if not (out or is_path(train)):
         raise InputError("name the model's folder, with out=")
     folder = Path(out or Path("saved_models", Path(source_name(train)).stem))
-    named = list(check_settings(settings))
+    named = check_settings(settings)
     given = {"train": train, "valid": valid, "test": test}
     sources = {role: source for role, source in given.items() if source is not None}
     sets = {
@@ -60,16 +61,19 @@ def run(
     }
     check_one_task([(source_name(sources[role]), dataset.task) for role, dataset in sets.items()])
     training = task_named(sets["train"].task).training()
-    init = init or (None if vectors or model else training.run_fine_tunes)
     if valid is None and training.reads_other_files and (found := _validation_beside(train, test)):
         log.info("Validating on %s", found)
         sources["valid"], sets["valid"] = found, read_dataset(found, format, need_answers=True)
     inputs, work = files_of(*sources.values(), vectors), beside(folder, "{}.work")
     check_replaceable(folder, ModelManifest, inputs)
+    if not (init or vectors or model):
+        is_going_on = is_chief() and not restart and _has_begun(folder, overwrite)
+        begun = [name for name in training.run_fine_tunes if is_going_on and _were_made_for(name, work)]
+        init = first_that_suits(begun or training.run_fine_tunes, named)
     if is_faq(sets["train"]) and not (model or init or vectors):
         if "test" in sets:
             check_predictions_output(work / "predictions.json", inputs, overwrite)
-        store_faq(sets["train"], sets.get("valid"), folder, inputs, named, overwrite)
+        store_faq(sets["train"], sets.get("valid"), folder, inputs, list(named), overwrite)
         return ("test" in sets and _test(sets["test"], folder, None, work)) or report_scores(folder)
 
     # The stage files are drafted aside, so that a run which is refused changes nothing.
@@ -134,6 +138,13 @@ def _move_stages(made: dict[str, Manifest], draft: Path, work: Path, inputs: lis
 def _has_begun(model: Path, overwrite: bool) -> bool:
     is_kept = model.exists() and not overwrite
     return is_kept or Checkpoint.of(model).path.exists() or any(beside(model, SWEEP).glob("*.npz"))
+
+
+def _were_made_for(model: str, stages: Path) -> bool:
+    """A run keeps the model that it began with, which another release may have chosen."""
+    words = read_manifest(model_folder(model), ModelManifest).vocabulary_hash
+    tensors = stages / "tensors"
+    return kind_of(tensors) == "tensors" and read_manifest(tensors, TensorsManifest).vocabulary_hash == words
 
 
 def _is_same_data(*stages: Path) -> bool:

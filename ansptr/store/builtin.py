@@ -14,7 +14,8 @@ _ROOT = _PACKAGE if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
 SAMPLE_TRAIN = _ROOT / "data" / "sample-train.json"
 SAMPLE_TEST = _ROOT / "data" / "sample-test.json"
 STARTER = _ROOT / "saved_models" / "starter"
-_BUILT_IN = {"starter": STARTER, "reranker": _ROOT / "saved_models" / "reranker"}
+COMPACT = _ROOT / "saved_models" / "compact"
+BUILT_IN = {"compact": COMPACT, "starter": STARTER}
 ACCURATE_CHECKPOINT = "deepset/tinyroberta-squad2"
 _ACCURATE_EDITION = "accurate-2"  # a new checkpoint, starter, threshold or calibration needs a new name
 _EARLIER_EDITION = "accurate-1"
@@ -28,7 +29,7 @@ def model_folder(model: str | Path) -> Path:
         return _accurate()
     if isinstance(model, str) and (name := _HUB_NAME.fullmatch(model)) and not Path(name[1]).exists():
         return _imported(model, Path(_IMPORTED, model))
-    return _BUILT_IN[model] if model in _BUILT_IN else Path(model)
+    return BUILT_IN[model] if model in BUILT_IN else Path(model)
 
 
 def is_imported(name: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 import tensorflow as tf
 
 from ansptr.runtimes.onnx import ONNX_GRAPH
-from ansptr.runtimes.saved_model import load_saved_model
+from ansptr.runtimes.saved_model import SAVED_MODEL, load_saved_model
 from ansptr.training.graph import Graph
 from ansptr.vocabulary.features import Layout
 
@@ -44,7 +44,12 @@ def export(graph: Graph, read: Any, folder: Path) -> None:
 
 
 def load_weights(graph: Graph, folder: Path) -> None:
-    stored = load_saved_model(folder).weights
+    if (folder / SAVED_MODEL).is_file():
+        stored = load_saved_model(folder).weights
+    else:
+        from ansptr.training.quantize import recovered_weights
+
+        stored = {f"{graph.name}/{name}": value for name, value in recovered_weights(folder).items()}
     for weight in graph.weights:
         if weight.path in stored:  # a layer that --init adds keeps its fresh weights
             weight.assign(stored[weight.path])

@@ -4,13 +4,15 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from ansptr.store.builtin import STARTER
+from ansptr.runtimes.onnx import ONNX_GRAPH
+from ansptr.store.builtin import BUILT_IN, STARTER
 from ansptr.store.files import Json, hash_files
 from ansptr.store.manifests import ModelManifest, TensorsManifest
 from ansptr.training.checkpoint import Checkpoint
 from ansptr.training.model import Model
 from ansptr.training.recipe import Recipe
 
+_BUILT_IN_NAMES = {folder: name for name, folder in BUILT_IN.items()}
 AnyModel = TypeVar("AnyModel", bound=Model)
 AnyRecipe = TypeVar("AnyRecipe", bound=Recipe)
 
@@ -27,7 +29,8 @@ class Plan(Generic[AnyModel, AnyRecipe]):
     def origin(self) -> str:
         if not self.init:
             return "from scratch"
-        return f"fine-tuning {'the starter' if self.init == STARTER else self.init}"
+        name = _BUILT_IN_NAMES.get(self.init, self.init)
+        return f"fine-tuning {'the ' * (self.init == STARTER)}{name}"
 
     @property
     def checkpoint(self) -> Checkpoint:
@@ -67,5 +70,6 @@ def is_same_run(asked: ModelManifest, stored: ModelManifest) -> bool:
 
 
 def _name_of_weights(model: Path) -> str:
-    """The index holds every weight's checksum. The starter goes by name, as a release may renew it."""
-    return "starter" if model == STARTER else hash_files([model / "variables" / "variables.index"])[:12]
+    """The index holds every weight's checksum. A built-in model goes by name, as a release may renew it."""
+    index = model / "variables" / "variables.index"
+    return _BUILT_IN_NAMES.get(model) or hash_files([index if index.exists() else model / ONNX_GRAPH])[:12]

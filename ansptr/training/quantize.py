@@ -1,10 +1,14 @@
-"""Store an ONNX graph's dense layers and tables in eight bits."""
+"""Store an ONNX graph's dense layers and tables in eight bits, and get them back."""
+
+from pathlib import Path
 
 import numpy as np
+import onnx
 from onnx import GraphProto, NodeProto, TensorProto
 from onnx.helper import make_node
 
-from ansptr.store.files import Array
+from ansptr.runtimes.onnx import ONNX_GRAPH, SHARED_TABLE, TABLE_INPUT
+from ansptr.store.files import Array, map_array
 
 # Without VNNI, an x86 adds two products in 16 bits, which overflow if a kernel uses the eighth bit.
 _KERNEL_STEPS = 63
@@ -17,6 +21,20 @@ def quantize(graph: GraphProto, weights: dict[str, Array]) -> None:
     nodes = [new for node in graph.node for new in _quantized(node, weights)]
     graph.ClearField("node")
     graph.node.extend(nodes)
+
+
+def recovered_weights(model: Path) -> dict[str, Array]:
+    """Of a model that is stored only in int8, as nearly what they were as its rounding allows."""
+    stored = {
+        each.name: onnx.numpy_helper.to_array(each)
+        for each in onnx.load(model / ONNX_GRAPH).graph.initializer
+    }
+    if TABLE_INPUT not in stored:
+        stored[TABLE_INPUT] = map_array(model / SHARED_TABLE)
+    return {
+        name: value * stored[f"{name}/scales"] if value.dtype == np.int8 else value
+        for name, value in stored.items()
+    }
 
 
 def _quantized(node: NodeProto, weights: dict[str, Array]) -> list[NodeProto]:

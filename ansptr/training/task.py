@@ -54,7 +54,7 @@ class Training(Generic[_Tensors, AnyModel, AnyRecipe]):
     models: Mapping[str, type[AnyModel]]
     baselines: tuple[str, ...] = ()  # models that have no network
     starts_from: Path | None = None  # the model whose words and weights the stages take by default
-    run_fine_tunes: Path | None = None  # one that only `run` takes
+    run_fine_tunes: tuple[str, ...] = ()  # `run` takes the first of these that has the settings named
     distils = False  # its tensors can hold a teacher's logits
     reads_other_files = False  # a set's answers and validation questions may be in files beside it
 

@@ -15,28 +15,30 @@ _NEGATION = re.compile(r"n't\b| not\b| never\b")
 _ENDINGS = ("tion", "ment", "ing", "ity", "ers", "ed", "ly", "al", "ic", "er", "s", "")
 _OPPOSITES = """
 first:last first:second first:final largest:smallest larger:smaller large:small biggest:smallest big:small
-most:least more:less more:fewer highest:lowest higher:lower high:low longest:shortest longer:shorter long:short
-oldest:youngest oldest:newest older:younger old:new earliest:latest earlier:later early:late before:after
-begin:end began:ended start:stop start:end started:ended started:stopped beginning:end open:close opened:closed
-increase:decrease increased:decreased increases:decreases increasing:decreasing rise:fall rose:fell grow:shrink
-win:lose won:lost winning:losing gain:lose gained:lost victory:defeat born:killed birth:death die:survive
-died:survived north:south east:west northern:southern eastern:western upper:lower above:below top:bottom
-inside:outside internal:external inner:outer major:minor majority:minority main:minor primary:secondary
-maximum:minimum best:worst better:worse good:bad positive:negative strong:weak strongest:weakest common:rare
-commonly:rarely often:rarely usually:never always:never typically:rarely popular:unpopular important:unimportant
-known:unknown official:unofficial legal:illegal formal:informal direct:indirect possible:impossible able:unable
-successful:unsuccessful similar:different same:different public:private modern:ancient current:former
-original:final new:former permanent:temporary include:exclude included:excluded includes:excludes allow:forbid
-allowed:forbidden allows:prevents accept:reject accepted:rejected support:oppose supported:opposed agree:disagree
-agreed:refused cause:prevent caused:prevented create:destroy created:destroyed built:demolished build:destroy
-founded:dissolved established:abolished introduced:abolished add:remove added:removed join:leave joined:left
-enter:leave entered:left arrive:leave buy:sell bought:sold give:take gave:took receive:send received:sent
-import:export imports:exports attack:defend attacked:defended help:hinder helped:hindered improve:worsen
-use:avoid used:avoided required:optional need:avoid with:without for:against male:female men:women man:woman
+most:least more:less more:fewer highest:lowest higher:lower high:low longest:shortest longer:shorter
+long:short oldest:youngest oldest:newest older:younger old:new earliest:latest earlier:later early:late
+before:after begin:end began:ended start:stop start:end started:ended started:stopped beginning:end open:close
+opened:closed increase:decrease increased:decreased increases:decreases increasing:decreasing rise:fall
+rose:fell grow:shrink win:lose won:lost winning:losing gain:lose gained:lost victory:defeat born:killed
+birth:death die:survive died:survived north:south east:west northern:southern eastern:western upper:lower
+above:below top:bottom inside:outside internal:external inner:outer major:minor majority:minority main:minor
+primary:secondary maximum:minimum best:worst better:worse good:bad positive:negative strong:weak
+strongest:weakest common:rare commonly:rarely often:rarely usually:never always:never typically:rarely
+popular:unpopular important:unimportant known:unknown official:unofficial legal:illegal formal:informal
+direct:indirect possible:impossible able:unable successful:unsuccessful similar:different same:different
+public:private modern:ancient current:former original:final new:former permanent:temporary include:exclude
+included:excluded includes:excludes allow:forbid allowed:forbidden allows:prevents accept:reject
+accepted:rejected support:oppose supported:opposed agree:disagree agreed:refused cause:prevent
+caused:prevented create:destroy created:destroyed built:demolished build:destroy founded:dissolved
+established:abolished introduced:abolished add:remove added:removed join:leave joined:left enter:leave
+entered:left arrive:leave buy:sell bought:sold give:take gave:took receive:send received:sent import:export
+imports:exports attack:defend attacked:defended help:hinder helped:hindered improve:worsen use:avoid
+used:avoided required:optional need:avoid with:without for:against male:female men:women man:woman
 father:mother son:daughter brother:sister husband:wife king:queen summer:winter day:night hot:cold warm:cool
-rich:poor urban:rural local:foreign domestic:foreign ally:enemy war:peace advantage:disadvantage benefit:drawback
-fast:slow fastest:slowest easy:difficult simple:complex full:partial enable:disable found:lost discovered:ignored
-released:withdrawn approved:rejected passed:repealed elected:defeated appointed:dismissed continue:stop
+rich:poor urban:rural local:foreign domestic:foreign ally:enemy war:peace advantage:disadvantage
+benefit:drawback fast:slow fastest:slowest easy:difficult simple:complex full:partial enable:disable
+found:lost discovered:ignored released:withdrawn approved:rejected passed:repealed elected:defeated
+appointed:dismissed continue:stop
 """
 _OPPOSITE: dict[str, list[str]] = {}
 for _one, _other in (pair.split(":") for pair in _OPPOSITES.split()):

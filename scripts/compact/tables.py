@@ -3,9 +3,37 @@
 from collections.abc import Callable
 from random import Random
 
-_MONTHS = ["January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November", "December"]
+_MONTHS = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+]
 _DAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
-_KEYS = ["Name", "Model", "Product", "Plan", "Item", "Site", "Team", "Project", "Service", "Course", "Office", "Part", "Option", "Package"]
+_KEYS = [
+    "Name",
+    "Model",
+    "Product",
+    "Plan",
+    "Item",
+    "Site",
+    "Team",
+    "Project",
+    "Service",
+    "Course",
+    "Office",
+    "Part",
+    "Option",
+    "Package",
+]
 
 Value = Callable[[Random, list[str]], str]
 
