@@ -2,8 +2,8 @@
 
 python benchmarks/cascade_thresholds.py QUESTIONS MODEL [--worth 0.0003 ...]
 
-scripts/compact/make_data.py writes such QUESTIONS, as valid.jsonl. A MODEL that has seen them is flattered, so
-the loss shown for letting the starter's answer stand is then on the high side.
+scripts/compact/make_data.py writes such QUESTIONS, as valid.jsonl. A MODEL that has seen them is
+flattered, so the loss shown for letting the starter's answer stand is then on the high side.
 Last comes the calibration of the model with its present thresholds. It is fitted as training fits one, with
 some wrong passages added.
 """

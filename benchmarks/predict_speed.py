@@ -1,6 +1,6 @@
 """Our readers beside transformers in ONNX Runtime int8: F1, throughput, warm latency and cold start.
 
-python benchmarks/predict_speed.py dev-v1.1.json [--models starter accurate] [--peers CHECKPOINT...]
+python benchmarks/predict_speed.py dev-v1.1.json [--models starter compact accurate] [--peers CHECKPOINT...]
 
 build_peer.py makes the peers first. Every reader answers the same questions, and is timed as a whole process:
 ours as predict.py. Each line printed is JSON.
@@ -67,7 +67,7 @@ def write_squad(dataset: Dataset, path: Path) -> Path:
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("questions", type=Path)
-    parser.add_argument("--models", nargs="*", default=["starter", "accurate"])
+    parser.add_argument("--models", nargs="*", default=["starter", "compact", "accurate"])
     parser.add_argument(
         "--peers",
         nargs="*",

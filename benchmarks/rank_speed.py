@@ -2,7 +2,7 @@
 
 python benchmarks/rank_speed.py WikiQA-test.tsv MODEL [--peer CHECKPOINT]
 
-With `reranker` as the MODEL, that is the same network in int8 beside its original.
+With `compact` as the MODEL, that is the same network in int8 beside its original.
 
 Each side is a process of its own, timed whole and once it has loaded. Each line printed is JSON.
 """
