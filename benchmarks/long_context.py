@@ -31,7 +31,7 @@ def main() -> None:
     examples = read_dataset(arguments.squad).examples
     paragraphs = dict.fromkeys((e.article, e.context) for e in examples)
     sentences = [(article, f"{s.rstrip('.')}.") for article, text in paragraphs for s in text.split(". ")]
-    reader = Reader.load()
+    reader = Reader.load("starter")
 
     asked = random.Random(0).sample(examples, arguments.questions)
     for count in (0, 300, 3000) if asked else ():

@@ -166,6 +166,23 @@ def test_a_name_that_the_passage_lacks_lowers_the_confidence(compact):
     assert found.score < 0.3
 
 
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [
+        ("What licence does init use by default?", "ISC"),
+        ("default number of retries", "4"),
+        ("default timeout", "30 seconds"),
+    ],
+)
+def test_a_stated_default_answers(compact, question, value):
+    text = (
+        "# init-licence\n\n- Default: ISC\n\nThe value that init should use by default for the package licence.\n\n"
+        "# retries\n\nHow often a fetch is tried again, 10 at most. Defaults to 4.\n\n"
+        "# timeout\n\nSet it to 90 on slow links. The default is 30 seconds.\n"
+    )
+    assert Documents.from_texts([text], reader=compact).ask(question)[0].text == value
+
+
 def test_an_option_answers_which_option_and_heads_what_it_does(tmp_path, compact):
     (path := tmp_path / "tool.html").write_text(
         "<h1>Options</h1><dl><dt>--quiet</dt><dd>Print nothing but errors.</dd>"

@@ -13,7 +13,7 @@ from ansptr.choice.cross_encoder import CrossEncoder
 from ansptr.documents.facts import Fact, find_facts
 from ansptr.documents.index import Hit
 from ansptr.documents.passages import Passage, joined
-from ansptr.documents.search import WILL_DO, Match
+from ansptr.documents.search import Match
 from ansptr.documents.sizes import Span, section_opening, sentences, widened
 from ansptr.documents.terms import terms
 from ansptr.span.reader import Reader
@@ -23,6 +23,7 @@ Around = Callable[[Hit, int], list[Hit]]
 _REACH = 2  # passages on each side that an answer may spread into
 _SHARE_WEIGHT = 4.0  # what a sentence that has all of the question adds to its passage's score
 _READER_WEIGHTS = {"fact": 1.0, "list": 0.3}  # for the log of its probability; other kinds need no reader
+_DOUBTFUL = 0.0  # if no passage is more relevant than this, sentences are ranked alone
 _SENTENCES_READ = 8
 _SENTENCE_WEIGHT = 0.5
 _LEAST_PROBABILITY = 1e-3
@@ -59,7 +60,7 @@ def best_answers(
     question = matches[0].question
     each_match = [list(_sentences(match)) for match in matches]
     ranked = sorted(chain.from_iterable(each_match), key=lambda c: -c.score)
-    if matches[0].relevance < WILL_DO:
+    if matches[0].relevance < _DOUBTFUL:
         _read_alone(ranked, encoder)
     if question.kind in _READER_WEIGHTS:
         pairs = zip(each_match, find_facts(question, matches, reader), strict=True)

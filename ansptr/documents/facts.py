@@ -11,12 +11,14 @@ from ansptr.documents.terms import terms
 from ansptr.span.reader import Reader
 
 _SPANS = 16  # of each passage
+# A reader says "not here" too readily on documents, so only this power of its belief in an answer counts.
+_DOUBT = 0.4
 _COLUMN = re.compile(r"(?:^|; )([^;:]{1,80}): ")
 _LINE = re.compile(r"\S(?:.*\S)?")
 _LONGEST_CELL = 100  # characters; in a longer one, the reader looks for the answer
 _WANTS_NUMBER = re.compile(
     r"\bhow (?:many|much|long|old|far|soon|big|large|heavy|high)\b|\b(?:year|port|price|cost|percent\w*"
-    r"|max(?:imum)?|min(?:imum)?|limit|number|size|weight)\b",
+    r"|max(?:imum)?|min(?:imum)?|limit|number|size|weight|version|timeout)\b",
     re.IGNORECASE,
 )
 _NUMBER = re.compile(
@@ -27,10 +29,15 @@ _NUMBER = re.compile(
 )
 _WANTS_NAME = re.compile(
     r"(?:^|\b(?:what|which)(?:'s| is)? )(?:(?!(?:is|does|do|the)\b)\S+ |the ){0,2}"
-    r"(?:option|flag|command|function|method|setting|variable|var|parameter|argument|property)\b",
+    r"(?:option|flag|command|function|method|setting|variable|var|parameter|argument|property|exception"
+    r"|address|url|file|directory|folder)\b",
     re.IGNORECASE,
 )
 _NAME = re.compile(r"(?<!\w)-|\w[_./-]\w|[a-z][A-Z]|[A-Z]{2}|\w\(")
+_DEFAULT = re.compile(
+    r"(?:\b[Dd]efaults? to|\b[Dd]efault(?: \w+){0,2}? (?:is|of)|\b[Dd]efault:)\s+(?!(?:the|an?|to|not|used|set)\b)"
+    r"(\d[\d.,]*(?: ?(?:[kKMG]i?B|ms|%|(?:second|minute|hour|day|week|byte)s?))?|\S+?)(?=[.,;)]*(?:\s|$))"
+)
 # What is left of a span's probability if it only repeats the question, or is not the sort of thing asked for.
 _REPEATS = 0.05
 _UNFIT = 0.15
@@ -46,11 +53,12 @@ class Fact(NamedTuple):
 def find_facts(question: Question, matches: list[Match], reader: Reader) -> Iterator[list[Fact]]:
     """For each match. A span stays inside one sentence, one line of code or one cell of a table."""
     contexts = [match.labelled(match.passage.text) for match in matches]
-    found = reader.stream(((question.text, context) for context in contexts), _SPANS)
+    found = reader.thorough().stream(((question.text, context) for context in contexts), _SPANS)
     for match, context, answers in zip(matches, contexts, found, strict=True):
         shift = match.passage.start + len(match.passage.text) - len(context)
-        read = (_fitted(match, each.start + shift, each.end + shift, each.score) for each in answers)
-        facts = [*filter(None, read), *_asked_cell(match), *_asked_term(match)]
+        scale = (sum(each.score for each in answers) or 1) ** (_DOUBT - 1)
+        read = (_fitted(match, each.start + shift, each.end + shift, each.score * scale) for each in answers)
+        facts = [*filter(None, read), *_asked_cell(match), *_asked_term(match), *_asked_default(match)]
         yield [
             f._replace(probability=f.probability * _fit(question, match.passage.cut(*f.span))) for f in facts
         ]
@@ -118,6 +126,18 @@ def _asked_term(match: Match) -> Iterator[Fact]:
         yield Fact((term.start, term.end), sentences(passage, passage.parts[1])[0], _BY_LAYOUT)
 
 
+def _asked_default(match: Match) -> Iterator[Fact]:
+    """A stated default, as far as its sentence and headings are about the question."""
+    passage, head = match.passage, match.hit.row.head.split()
+    for part in passage.parts if "default" in match.question.weights else ():
+        for sentence in sentences(passage, part):
+            if found := _DEFAULT.search(text := passage.cut(*sentence)):
+                share = match.question.share_in(head + terms(text).split())
+                yield Fact(
+                    (sentence[0] + found.start(1), sentence[0] + found.end(1)), sentence, _BY_LAYOUT * share
+                )
+
+
 def _fit(question: Question, text: str) -> float:
     own = set(terms(text).split())
     if not any(map(str.isalnum, text)) or (
@@ -131,4 +151,5 @@ def _fit(question: Question, text: str) -> float:
         if _WANTS_NUMBER.search(question.text)
         else None
     )
-    return _UNFIT if wanted and not wanted.search(text) else 1
+    repeated = 0 if _NAME.search(text) else len(own & question.weights.keys()) / max(len(own), 1)
+    return (_UNFIT if wanted and not wanted.search(text) else 1) * _REPEATS**repeated

@@ -24,7 +24,7 @@ SURE = 0.5
 LONGEST: dict[Kind, int] = {"fact": 100, "yes or no": 400, "explanation": 800, "list": 1200}
 _ENOUGH_F1 = 0.5
 _TABLES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".gz")
-_QUOTES = re.compile(r"[\"'`*‘’“”]")
+_QUOTES = re.compile(r"(?<=\w)['’]s\b|[\"'`*‘’“”]")  # and possessives
 
 
 class Graded(NamedTuple):

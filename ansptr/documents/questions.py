@@ -34,7 +34,7 @@ _KINDS: tuple[tuple[Kind, str], ...] = (
     ("fact", rf"\bhow (?:{_MEASURE})\b|\bwhat (?:percent\w*|proportion|fraction|share|number)\b"),
     ("list", r"\b(?:steps|stages|procedure)\b"),
     ("explanation", r"\b(?:how|why)\b|\bwhat (?:happens?|if|to do)\b|\b(?:difference|purpose)"),
-    ("explanation", r"^what (?:do|does|can|should|must) .*\b(?:do|mean|check)\b"),
+    ("explanation", r"^what (?:do|does|can|should|must) .*\b(?:do|mean|(?:i|we|you) check)\b"),
     ("explanation", r"^what(?: is|'s) .*(?<!stand) for$|^when (?:should|would) (?:i|we|you)\b"),
     (
         "explanation",

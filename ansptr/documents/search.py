@@ -22,7 +22,7 @@ _POSTINGS = 40_000  # FTS5 scores no more passages than about this, so the commo
 _NEAR = 12  # terms
 # The cross-encoder reads the first few whole. Unless one of those will do, it skims more, and reads the best.
 _READ_FIRST = 8
-WILL_DO = 5.0
+_WILL_DO = 5.0
 _ASKED = 8.0  # the least relevance of a passage whose heading is the question
 _SKIMMED = 22
 _READ_AFTER = 3
@@ -96,7 +96,7 @@ def rerank(matches: list[Match], count: int, encoder: CrossEncoder) -> list[Matc
     """At least `count` of them, if there are so many, with the best first."""
     read = _read(matches[: max(count, _READ_FIRST)], encoder)
     rest = matches[len(read) :]
-    if rest and max(match.relevance for match in read) < WILL_DO:
+    if rest and max(match.relevance for match in read) < _WILL_DO:
         scores = encoder.score((match.question.text, match.labelled(_skim(match))) for match in rest)
         for match, score in zip(rest, scores.tolist(), strict=True):
             match.relevance = score

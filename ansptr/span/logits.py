@@ -55,6 +55,18 @@ class NetworkLogits:
         ]
 
 
+@dataclass(frozen=True)
+class Uncalibrated:
+    source: LogitSource
+
+    @property
+    def decoding(self) -> Decoding:
+        return self.source.decoding._replace(calibration=Calibration())
+
+    def logits(self, asked: Pairs, abstain: bool) -> list[Array]:
+        return self.source.logits(asked, abstain)
+
+
 @dataclass
 class Ensemble:
     """Multiplies its members' probabilities, and takes the root so that scores keep their scale."""

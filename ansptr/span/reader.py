@@ -17,7 +17,7 @@ from ansptr.runtimes.network import Network
 from ansptr.span.calibration import Calibration
 from ansptr.span.cascade import Cascade, Thresholds, first_stage
 from ansptr.span.decode import best_spans
-from ansptr.span.logits import Decoding, Ensemble, LogitSource, NetworkLogits, Pairs
+from ansptr.span.logits import Decoding, Ensemble, LogitSource, NetworkLogits, Pairs, Uncalibrated
 from ansptr.span.pairs import Pair, as_pairs, pipeline_pairs
 from ansptr.store.builtin import model_folder
 from ansptr.store.files import Array
@@ -59,6 +59,11 @@ class Reader:
         members = [_load(folder, network) for folder in folders]
         whence = () if network else tuple(folder.resolve() for folder in folders)
         return cls(Ensemble(members) if others else members[0], whence)
+
+    def thorough(self) -> Self:
+        """For a few short passages: a cascade's slow reader alone. Its scores are raw probabilities."""
+        source = self.source.slow if isinstance(self.source, Cascade) else self.source
+        return type(self)(Uncalibrated(source))
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
         if not self.folders:
