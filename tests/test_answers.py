@@ -176,7 +176,8 @@ def test_a_name_that_the_passage_lacks_lowers_the_confidence(compact):
 )
 def test_a_stated_default_answers(compact, question, value):
     text = (
-        "# init-licence\n\n- Default: ISC\n\nThe value that init should use by default for the package licence.\n\n"
+        "# init-licence\n\n- Default: ISC\n\n"
+        "The value that init should use by default for the package licence.\n\n"
         "# retries\n\nHow often a fetch is tried again, 10 at most. Defaults to 4.\n\n"
         "# timeout\n\nSet it to 90 on slow links. The default is 30 seconds.\n"
     )

@@ -147,7 +147,7 @@ class ReaderScorer:
 
     def _alone(self, pairs: Iterable[tuple[str, str]]) -> Iterator[float]:
         if self.encoder:
-            return iter(self.encoder.score(pairs).tolist())
+            return map(float, self.encoder.score(pairs))
         return (np.log(sum(a.score for a in answers) + _NO_SUPPORT) for answers in self.reader.stream(pairs))
 
 

@@ -35,8 +35,10 @@ _WANTS_NAME = re.compile(
 )
 _NAME = re.compile(r"(?<!\w)-|\w[_./-]\w|[a-z][A-Z]|[A-Z]{2}|\w\(")
 _DEFAULT = re.compile(
-    r"(?:\b[Dd]efaults? to|\b[Dd]efault(?: \w+){0,2}? (?:is|of)|\b[Dd]efault:)\s+(?!(?:the|an?|to|not|used|set)\b)"
-    r"(\d[\d.,]*(?: ?(?:[kKMG]i?B|ms|%|(?:second|minute|hour|day|week|byte)s?))?|\S+?)(?=[.,;)]*(?:\s|$))"
+    r"(?:\b[Dd]efaults? to|\b[Dd]efault(?: \w+){0,2}? (?:is|of)|\b[Dd]efault:)\s+"
+    r"(?!(?:the|an?|to|not|used|set)\b)"
+    r"(\d+(?:[.,]\d+)*(?: ?(?:[kKMG]i?B|ms|%|(?:second|minute|hour|day|week|byte)s?))?|\S+?)"
+    r"(?=[.,;)]*(?:\s|$))"
 )
 # What is left of a span's probability if it only repeats the question, or is not the sort of thing asked for.
 _REPEATS = 0.05
@@ -56,9 +58,10 @@ def find_facts(question: Question, matches: list[Match], reader: Reader) -> Iter
     found = reader.thorough().stream(((question.text, context) for context in contexts), _SPANS)
     for match, context, answers in zip(matches, contexts, found, strict=True):
         shift = match.passage.start + len(match.passage.text) - len(context)
-        scale = (sum(each.score for each in answers) or 1) ** (_DOUBT - 1)
+        defaults = list(_asked_default(match))
+        scale = (sum(each.score for each in answers) or 1) ** (_DOUBT - 1) * (_UNFIT if defaults else 1)
         read = (_fitted(match, each.start + shift, each.end + shift, each.score * scale) for each in answers)
-        facts = [*filter(None, read), *_asked_cell(match), *_asked_term(match), *_asked_default(match)]
+        facts = [*filter(None, read), *_asked_cell(match), *_asked_term(match), *defaults]
         yield [
             f._replace(probability=f.probability * _fit(question, match.passage.cut(*f.span))) for f in facts
         ]
@@ -127,15 +130,16 @@ def _asked_term(match: Match) -> Iterator[Fact]:
 
 
 def _asked_default(match: Match) -> Iterator[Fact]:
-    """A stated default, as far as its sentence and headings are about the question."""
-    passage, head = match.passage, match.hit.row.head.split()
-    for part in passage.parts if "default" in match.question.weights else ():
-        for sentence in sentences(passage, part):
-            if found := _DEFAULT.search(text := passage.cut(*sentence)):
-                share = match.question.share_in(head + terms(text).split())
-                yield Fact(
-                    (sentence[0] + found.start(1), sentence[0] + found.end(1)), sentence, _BY_LAYOUT * share
-                )
+    """A stated default. A passage's only one is about all of it, and one of several about its sentence."""
+    passage, row = match.passage, match.hit.row
+    if "default" not in match.question.weights:
+        return
+    spans = (sentence for part in passage.parts for sentence in sentences(passage, part))
+    stated = {sentence: found for sentence in spans if (found := _DEFAULT.search(passage.cut(*sentence)))}
+    for sentence, found in stated.items():
+        about = row.body if len(stated) == 1 else terms(found.string)
+        share = match.question.share_in(f"{row.head} {about}".split())
+        yield Fact((sentence[0] + found.start(1), sentence[0] + found.end(1)), sentence, _BY_LAYOUT * share)
 
 
 def _fit(question: Question, text: str) -> float:

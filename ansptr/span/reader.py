@@ -1,7 +1,8 @@
 """The Python interface: ask a trained model about a text."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import islice, takewhile
 from pathlib import Path
@@ -61,8 +62,10 @@ class Reader:
         return cls(Ensemble(members) if others else members[0], whence)
 
     def thorough(self) -> Self:
-        """For a few short passages: a cascade's slow reader alone. Its scores are raw probabilities."""
-        source = self.source.slow if isinstance(self.source, Cascade) else self.source
+        """For a few short passages, of which a cascade then skips nothing. Scores are raw probabilities."""
+        source = self.source
+        if isinstance(source, Cascade):
+            source = replace(source, thresholds=source.thresholds._replace(sure=math.inf, worth=0))
         return type(self)(Uncalibrated(source))
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:

@@ -18,7 +18,7 @@ from ansptr.store.manifests import ModelManifest
 from ansptr.vocabulary.stored import VOCABULARY_FOLDER
 
 # Both are from benchmarks/cascade_thresholds.py.
-THRESHOLDS = Thresholds(sure=0.9, worth=0.0003, blend=0.2)
+THRESHOLDS = Thresholds(sure=0.9, worth=0.0003, blend=0.3)
 CALIBRATION = 1.0, 0.0
 MAX_ANSWER_TOKENS = 30
 
