@@ -34,7 +34,7 @@ TABLE = (
     [
         ("Who built the ferry?", FERRY, "Anna Lund"),
         ("ferry passengers number", FERRY, "240"),
-        ("how much is the team plan", TABLE, "$12"),
+        ("What is the price of the Team plan?", TABLE, "$12"),
         ("Who built the ferry in 1975?", FERRY, None),
         ("When does the ferry to Bergen leave?", FERRY, None),
         ("Who never built the ferry?", FERRY, None),

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from conftest import python, with_package
 
 from ansptr.store.upgrade import FORMAT_VERSION
 
@@ -61,6 +62,9 @@ def test_run_goes_on_with_the_tensors_that_it_began_with(stored, ansptr):
 
 @pytest.mark.parametrize("stored", SPANS, indirect=True, ids=str)
 def test_the_same_command_finishes_a_checkpoint(stored, ansptr):
-    outcome = ansptr("train", "tensors", "stopped", "--model", "fast-match", *TINY, "--epochs", 30)
+    command = ("train", "tensors", "stopped", "--model", "fast-match", *TINY, "--epochs", 30)
+    # From format 3 on, a run takes the kernels that it began with, which only a new process can choose.
+    is_new = json.loads(Path("model/manifest.json").read_text())["format"] >= 3
+    outcome = python("-m", "ansptr", *command, cwd=".", env=with_package()) if is_new else ansptr(*command)
     assert "Resuming from step" in outcome.err
     assert outcome.json.keys() == {"exact_match", "f1"}

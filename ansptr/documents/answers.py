@@ -134,6 +134,8 @@ def _size(candidate: Candidate, around: Around) -> None:
         candidate.span, candidate.probability = opening, None
     else:
         candidate.span = widened(section, candidate.sentence, question)
+        if is_listed:  # the reader's doubt is about which item, and all are given
+            candidate.probability = None
 
 
 def _section(match: Match, around: Around) -> Passage:

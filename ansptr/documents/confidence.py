@@ -6,7 +6,7 @@ from ansptr.documents.answers import Candidate
 from ansptr.documents.terms import terms
 
 # A logistic regression on the tuning halves, which `benchmarks/documents.py --fit` prints.
-_WEIGHTS = (-1.57, 0.19, 0.78, 0.76, 1.32, -1.83, -0.88)
+_WEIGHTS = (-0.93, 0.19, 0.67, 0.47, 1.87, -1.72, -0.19)
 _WIDEST_MARGIN = 2.0  # in a short text, even a wrong answer is far ahead of the next
 _MOST_GAIN = 4.0
 

@@ -27,6 +27,7 @@ class Thresholds(NamedTuple):
     sure: float = 0.9  # from this probability up, the fast reader's answer stands
     worth: float = 0.0003  # a sentence is read if it holds this much probability for each of its tokens
     blend: float = 0.0  # the fast reader's share in choosing among the tokens that both have read
+    caution: float = 0.0  # taken off the slow reader's logits, which favours "not here"
 
 
 @dataclass(frozen=True)
@@ -40,21 +41,22 @@ class Cascade:
         return self.slow.decoding
 
     def logits(self, asked: Pairs, abstain: bool) -> list[Array]:
+        sure, worth, blend, caution = self.thresholds
         found = self.fast.logits(asked, abstain)
         contexts = {context for _, context in asked.pairs}
         sentences = {c: sentence_starts(asked.texts[c], asked.tokens.spans_of(c)) for c in contexts}
         # The fast reader is as sure of a question that has no answer, so it cannot settle those.
         kept = {
-            i: tokens_to_read(found[i], sentences[context], self.thresholds.worth)
+            i: tokens_to_read(found[i], sentences[context], worth)
             for i, (_, context) in enumerate(asked.pairs)
-            if abstain or top_probability(found[i], self.fast.decoding) < self.thresholds.sure
+            if abstain or top_probability(found[i], self.fast.decoding) < sure
         }
         if kept:
             read = self.slow.logits(excerpts(asked, kept), abstain)
             for (i, places), logits in zip(kept.items(), read, strict=True):
                 first = log_probabilities(found[i], has_null=False)
                 found[i] = first + _UNREAD
-                found[i][:, places] = blended(logits, first[:, places], self.thresholds.blend)
+                found[i][:, places] = blended(logits - caution, first[:, places], blend)
         return found
 
 

@@ -65,7 +65,7 @@ class Reader:
         """For a few short passages, of which a cascade then skips nothing. Scores are raw probabilities."""
         source = self.source
         if isinstance(source, Cascade):
-            source = replace(source, thresholds=source.thresholds._replace(sure=math.inf, worth=0))
+            source = replace(source, thresholds=source.thresholds._replace(sure=math.inf, worth=0, caution=0))
         return type(self)(Uncalibrated(source))
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:

@@ -17,9 +17,9 @@ from ansptr.store.folders import copy_folder, new_folder, open_folder
 from ansptr.store.manifests import ModelManifest
 from ansptr.vocabulary.stored import VOCABULARY_FOLDER
 
-# Both are from benchmarks/cascade_thresholds.py.
-THRESHOLDS = Thresholds(sure=0.9, worth=0.0003, blend=0.3)
-CALIBRATION = 1.0, 0.0
+# From benchmarks/cascade_thresholds.py, but for `caution`, which the model card explains.
+THRESHOLDS = Thresholds(sure=0.8, worth=0.0006, blend=0.25, caution=1.0)
+CALIBRATION = 0.3, 1.239
 MAX_ANSWER_TOKENS = 30
 
 
