@@ -20,7 +20,7 @@ from ansptr.formats.example import Example
 from ansptr.formats.read import read_dataset
 from ansptr.span.calibration import Calibration
 from ansptr.span.cascade import Cascade, Thresholds
-from ansptr.span.logits import Decoding, LogitSource, Pairs
+from ansptr.span.logits import Decoding, LogitSource, Pairs, Uncalibrated
 from ansptr.span.scores import score_answer
 from ansptr.store.files import Array
 
@@ -31,7 +31,7 @@ WRONG_PASSAGES = 0.15  # for each question, as in the starter's training
 
 @dataclass
 class Remembered:
-    """Reads each pair once, counts the tokens that it is asked to read, and is not calibrated."""
+    """Reads each pair once, and counts the tokens that it is asked to read."""
 
     source: LogitSource
     found: dict[tuple[str, str], Array] = field(default_factory=dict)
@@ -39,7 +39,7 @@ class Remembered:
 
     @property
     def decoding(self) -> Decoding:
-        return self.source.decoding._replace(calibration=Calibration())
+        return self.source.decoding
 
     def logits(self, asked: Pairs, abstain: bool) -> list[Array]:
         keys = {pair: (asked.texts[pair[0]], asked.texts[pair[1]]) for pair in asked.pairs}
@@ -66,7 +66,7 @@ def main() -> None:
     examples, cascade = read_dataset(arguments.questions).examples, Reader.load(arguments.model).source
     if not isinstance(cascade, Cascade):
         parser.error("the model is not a cascade")
-    fast, slow = Remembered(cascade.fast), Remembered(cascade.slow)
+    fast, slow = (Remembered(Uncalibrated(source)) for source in (cascade.fast, cascade.slow))
     starter, sureness = scored(fast, examples)
     print(f"The starter: {100 * starter.mean():.1f} F1. Share that it settles at each `sure`:")
     print(*(f"{sure}: {(sureness >= sure).mean():.0%}" for sure in SURES), sep=", ")

@@ -9,8 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from ansptr.choice.cross_encoder import CrossEncoder
-from ansptr.choice.faq_matcher import FaqMatcher
+from ansptr.choice.faq_matcher import FaqMatcher, built_in_cross_encoder
 from ansptr.choice.sentence_encoder import SentenceEncoder
 from ansptr.formats.example import Example
 from ansptr.runtimes.onnx import ONNX_GRAPH
@@ -30,7 +29,7 @@ class FaqModel:
     @classmethod
     def load(cls, folder: Path, faq: Mapping[str, Sequence[str]]) -> Self:
         own = folder / ENCODER
-        encoder = SentenceEncoder.load(own) if own.is_dir() else CrossEncoder.load()
+        encoder = SentenceEncoder.load(own) if own.is_dir() else built_in_cross_encoder()
         return cls(FaqMatcher.from_bytes(faq, (folder / _MATCHER).read_bytes(), encoder))
 
     def save(self, folder: Path) -> None:

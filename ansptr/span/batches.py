@@ -53,9 +53,7 @@ class SpanBatches:
             negatives = chance.permutation(np.flatnonzero(bucket.negative & self.has_null))
             sample = negatives[: round(len(negatives) * self.recipe.negatives)]
             rows = chance.permutation(np.concatenate([np.flatnonzero(given), sample]))
-            if (
-                self.tensors.vocabulary.is_slow
-            ):  # rows of one length together, as padding costs as much as text
+            if self.tensors.vocabulary.is_slow:  # its padding costs as much as text
                 rows = rows[np.argsort(bucket.lengths[rows], kind="stable")]
             draws += [Draw(index, rows[i : i + size]) for i in range(0, len(rows), size)]
         return [draws[i] for i in chance.permutation(len(draws))]

@@ -18,7 +18,6 @@ from ansptr.vocabulary.features import pad
 PASSAGE_LENGTHS = (64, 92, 102, 112, 124, 138, 154, 174, 200, 236, 288, WINDOW)
 QUESTION_LENGTHS = (16, 24, 64, MAX_QUESTION_TOKENS)
 SIDES = ("passage", "question")
-_NO_SPANS = np.empty((0, 2), np.int32)
 NEVER = -1000.0  # a teacher's logit where no answer can start or end
 
 
@@ -29,9 +28,14 @@ class Row(NamedTuple):
     last: int
     negative: bool
     asked: str  # the question's text
-    text: str  # the passage's
-    spans: Array  # of its tokens, in `text`
+    context: str  # all of it, which rows share
+    spans: Array  # of the passage's tokens, in `context`
     teacher: Array | None = None  # (2, token) start and end logits
+
+    @property
+    def text(self) -> str:
+        """The passage's."""
+        return self.context[self.spans[0, 0] : self.spans[-1, 1]]
 
 
 @dataclass(frozen=True)
@@ -59,8 +63,7 @@ def save_buckets(rows: Iterable[Row], folder: Path) -> None:
     for row in rows:
         passage_length = PASSAGE_LENGTHS[bisect_left(PASSAGE_LENGTHS, len(row.passage))]
         question_length = QUESTION_LENGTHS[bisect_left(QUESTION_LENGTHS, len(row.question))]
-        # Without its text, which would double the memory of a large set.
-        by_shape[passage_length, question_length].append(row._replace(text="", spans=_NO_SPANS))
+        by_shape[passage_length, question_length].append(row)
     for (passage_length, question_length), members in by_shape.items():
         arrays = {
             "passage": pad([row.passage for row in members], passage_length),

@@ -78,10 +78,9 @@ def _row(corpus: Corpus, example: Labelled, passage: int, start: int, end: int) 
     """The example's question, with these tokens of a passage and no answer."""
     tokens = corpus.tokens
     question = tokens.ids_of(example.question)[:MAX_QUESTION_TOKENS]  # it may have more pieces than words
-    spans = tokens.spans_of(passage)[start:end]
-    asked, text = corpus.texts[example.question], corpus.texts[passage][spans[0, 0] : spans[-1, 1]]
-    ids = tokens.ids_of(passage)[start:end]
-    return Row(ids, question, NO_ANSWER, NO_ANSWER, False, asked, text, spans - spans[0, 0])
+    ids, spans = tokens.ids_of(passage)[start:end], tokens.spans_of(passage)[start:end]
+    asked, context = corpus.texts[example.question], corpus.texts[passage]
+    return Row(ids, question, NO_ANSWER, NO_ANSWER, False, asked, context, spans)
 
 
 def _window_without_answer(

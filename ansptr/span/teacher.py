@@ -35,7 +35,8 @@ def taught(rows: Sequence[Row], teacher: str) -> Iterator[Row]:
                 logits = np.full((2, len(row.passage)), NEVER, np.float32)
                 if i in by_row:
                     above_null = 0 if source.decoding.has_null else _FAR_ABOVE_NULL
-                    _place(by_row[i] + above_null, words.spans_of(2 * i + 1), row.spans, logits)
+                    in_context = words.spans_of(2 * i + 1) + row.spans[0, 0]
+                    _place(by_row[i] + above_null, in_context, row.spans, logits)
                 yield row._replace(teacher=logits.astype(np.float16))
             advance(len(some))
 

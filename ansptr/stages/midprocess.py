@@ -56,12 +56,10 @@ def write_tensors(
         raise InputError(f"{init}: is a baseline, which has nothing to fine-tune")
     if teacher and not training.distils:
         raise InputError(f"--teacher is for span questions, and these are {task} questions")
-    teacher_folder = model_folder(teacher) if teacher else None
-    lessons = (
-        [hash_files([teacher_folder / MANIFEST])]
-        if teacher_folder and open_folder(teacher_folder, ModelManifest)
-        else []
-    )
+    hashes = [source.input_hash for _, source in sources]
+    if teacher:
+        open_folder(teacher_folder := model_folder(teacher), ModelManifest)
+        hashes.append(hash_files([teacher_folder / MANIFEST]))
 
     corpus = training.load_corpus(tokens)
     if valid:
@@ -72,7 +70,7 @@ def write_tensors(
         held = corpus.as_examples(rows)
     manifest = TensorsManifest(
         task=task,
-        input_hash="+".join([source.input_hash for _, source in sources] + lessons),
+        input_hash="+".join(hashes),
         settings={"vectors": Path(vectors).name if vectors else None, "held_out": unit},
     )
     manifest.init, manifest.teacher = _stored_name(init), _stored_name(teacher)

@@ -56,9 +56,8 @@ class SpanModel(Model):
             null = 0.0 if self.has_null else MASKED
             return ops.pad(ops.cast(logits, "float32"), [(0, 0), (0, 0), (1, 0)], constant_values=null)
 
-        logits = with_null(
-            ops.stack([outputs["start_logits"], outputs["end_logits"]], 1)
-        )  # (batch, 2, passage)
+        sides = ops.stack([outputs["start_logits"], outputs["end_logits"]], 1)  # (batch, 2, passage)
+        logits = with_null(sides)
         target = ops.one_hot(answer + 1, ops.shape(logits)[-1], dtype=logits.dtype)
         loss = -ops.sum(target * ops.log_softmax(logits), (1, 2))
         if "teacher" not in outputs:
