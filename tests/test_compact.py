@@ -109,6 +109,8 @@ def test_a_teacher_must_be_a_reader_of_span_questions(ansptr, tmp_path):
     rows = [{"question": f"Why {n}?", "candidates": ["a", "b"], "answer": "a"} for n in range(9)]
     (tmp_path / "rows.json").write_text(json.dumps(rows))
     assert "is for span questions" in ansptr("run", "rows.json", "--teacher", "starter").error
+    (tmp_path / "faq.csv").write_text("question,answer\nWhy?,Because.\nWhen?,Today.\n")
+    assert "is for span questions" in ansptr("run", "faq.csv", "--teacher", "starter").error
     assert "absent: not found" in ansptr("run", SAMPLE_TRAIN, "--teacher", "absent", "--out", "m").error
 
 

@@ -70,7 +70,7 @@ def run(
         is_going_on = is_chief() and not restart and _has_begun(folder, overwrite)
         begun = [name for name in training.run_fine_tunes if is_going_on and _were_made_for(name, work)]
         init = first_that_suits(begun or training.run_fine_tunes, named)
-    if is_faq(sets["train"]) and not (model or init or vectors):
+    if is_faq(sets["train"]) and not (model or init or vectors or teacher):
         if "test" in sets:
             check_predictions_output(work / "predictions.json", inputs, overwrite)
         store_faq(sets["train"], sets.get("valid"), folder, inputs, list(named), overwrite)
