@@ -1,6 +1,6 @@
 # TensorFlow's wheels bring their own CUDA libraries, so the host needs only NVIDIA's driver and
 # container toolkit. See docs/deploy.md.
-FROM python:3.11.9-slim-bookworm
+FROM python:3.14-slim-trixie
 
 ENV PYTHONUNBUFFERED=1 PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
 WORKDIR /app

@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
 # `make squad` downloads SQuAD and GloVe into DATA unless it finds them there.
@@ -28,12 +28,15 @@ lint: .venv/installed-dev
 squad: .venv/installed
 	PATH="$(CURDIR)/$(BIN):$$PATH" sh scripts/squad.sh "$(DATA)" "$(MODEL)" $(OPTIONS)
 
-.venv/installed: pyproject.toml
-	$(PYTHON) -m venv .venv
+# Cleared, as venv would keep the links to an earlier Python.
+.venv/created: .python-version
+	$(PYTHON) -m venv --clear .venv
+	touch $@
+
+.venv/installed: pyproject.toml .venv/created
 	$(BIN)/pip install --quiet --no-compile --editable .
 	touch $@
 
-.venv/installed-dev: pyproject.toml
-	$(PYTHON) -m venv .venv
+.venv/installed-dev: pyproject.toml .venv/created
 	$(BIN)/pip install --quiet --no-compile --editable ".[dev]"
 	touch .venv/installed $@

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ansptr.stages.train import train as train
     from ansptr.vocabulary.features import featurize as featurize
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 _MODULES = {
     "Answer": "formats.predictions",
