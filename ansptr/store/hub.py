@@ -20,7 +20,7 @@ PINNED = {
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 }
 _FILE_SUFFIXES = (".txt", ".zip", ".vec", ".gz", ".bin", ".json", ".safetensors")
-_PATIENCE = 2  # seconds
+_PATIENCE, _A_DAY = 2, 86_400  # seconds
 _commits = dict(PINNED)  # any other source keeps its first commit, as a branch may move between two fetches
 
 
@@ -37,7 +37,7 @@ def fetch(source: str, files: Sequence[str]) -> Path:
         return Path(source)
     if not is_hub_name(source):
         raise InputError(f"{source}: expected a checkpoint's folder, or its name on Hugging Face")
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import constants, snapshot_download
     from huggingface_hub.utils.tqdm import tqdm
 
     class Bar(tqdm):
@@ -45,6 +45,8 @@ def fetch(source: str, files: Sequence[str]) -> Path:
             hidden = {} if log.isEnabledFor(logging.INFO) else {"disable": True}
             super().__init__(*arguments, **options | hidden)  # type: ignore[no-untyped-call]
 
+    # A timeout of years, which users set to mean none, overflows where its network library connects.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _A_DAY)
     name, _, revision = source.partition("@")
     wanted = _commits.get(source) or revision or None
     try:
