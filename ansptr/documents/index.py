@@ -71,7 +71,7 @@ class Index:
         """Without a `path` it is in memory."""
         self.path, self._lock = path, threading.Lock()
         self._database = sqlite3.connect(
-            path or ":memory:", wait, isolation_level=None, check_same_thread=False
+            path or ":memory:", timeout=wait, isolation_level=None, check_same_thread=False
         )
         self._database.executescript(_SCHEMA)
         self._inode = path and path.stat().st_ino
