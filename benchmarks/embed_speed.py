@@ -1,7 +1,8 @@
 """How long `ansptr embed` and gensim each need to reach the same quality, on Chinese poems and on English.
 
 python benchmarks/embed_speed.py --poems tang.txt --squad train-v1.1.json dev-v1.1.json \\
-    --books cbt_valid.txt cbt_test.txt --ratings wordsim353.tsv simlex999.txt --analogies questions-words.txt
+    --books cbt_valid.txt cbt_test.txt --ratings wordsim353.tsv simlex999.txt --analogies questions-words.txt \\
+    --gensim-python gensim-venv/bin/python
 
 Each side runs with more and more epochs until its vectors reach the goal. A run is timed as a whole
 process, from its imports to a written file. ansptr starts from raw text. In gensim's favour, it is
@@ -72,7 +73,9 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
         file.writelines(line + "\n" for line in lines)
 
 
-def compare(name: str, texts: list[str], score: Callable[[Space], Scores], scratch: Path) -> None:
+def compare(
+    name: str, texts: list[str], score: Callable[[Space], Scores], scratch: Path, python: str
+) -> None:
     corpus, tokens = (scratch / f"{name}-{part}.txt" for part in ("corpus", "tokens"))
     write_lines(corpus, (" ".join(text.split()) for text in texts))
     write_lines(tokens, (" ".join(token.lower() for token in split(text)) for text in texts))
@@ -84,7 +87,8 @@ def compare(name: str, texts: list[str], score: Callable[[Space], Scores], scrat
                 flags = (f"--{option}={value}" for option, value in options.items())
                 run = measure("-m", "ansptr", "embed", corpus, vectors, *flags)
             else:
-                run = measure("-c", GENSIM, tokens, vectors, json.dumps(options | {"workers": cores()}))
+                keywords = json.dumps(options | {"workers": cores()})
+                run = measure("-c", GENSIM, tokens, vectors, keywords, python=python)
             scores = score(Space.read(vectors))
             quality = mean(scores.values())
             print(
@@ -101,6 +105,7 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--poems", type=Path, required=True, help="one a line, in traditional characters")
     parser.add_argument("--analogies", type=Path, required=True)
+    parser.add_argument("--gensim-python", required=True, help="one with gensim, which needs 3.13 or earlier")
     for option in ("--squad", "--books", "--ratings"):
         parser.add_argument(option, type=Path, nargs="+", required=True)
     arguments = parser.parse_args()
@@ -109,8 +114,9 @@ def main() -> None:
     score = partial(agreement, ratings=arguments.ratings, analogies=arguments.analogies)
     print(f"{cores()} cores")
     with tempfile.TemporaryDirectory() as scratch:
-        compare("poems", list(read_texts([arguments.poems], None)), kin_found, Path(scratch))
-        compare("english", english, score, Path(scratch))
+        poems = list(read_texts([arguments.poems], None))
+        compare("poems", poems, kin_found, Path(scratch), arguments.gensim_python)
+        compare("english", english, score, Path(scratch), arguments.gensim_python)
 
 
 if __name__ == "__main__":

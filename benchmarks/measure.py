@@ -16,10 +16,10 @@ class Measured(NamedTuple):
     output: str
 
 
-def measure(*arguments: object) -> Measured:
+def measure(*arguments: object, python: str = sys.executable) -> Measured:
     """Run Python with these arguments."""
     began = time.perf_counter()
-    with subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.PIPE, text=True) as child:
+    with subprocess.Popen([python, *map(str, arguments)], stdout=subprocess.PIPE, text=True) as child:
         assert child.stdout
         output = child.stdout.read()
         _, status, usage = os.wait4(child.pid, 0)

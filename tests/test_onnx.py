@@ -114,7 +114,7 @@ def test_a_damaged_graph_is_named(tmp_path):
 
 
 FORKING = f"""
-import os, signal, sys
+import os, signal, sys, warnings
 from ansptr import Ranker, Reader
 before = dict(os.environ)
 reader, ranker = Reader.load(sys.argv[1]), Ranker.load()
@@ -123,6 +123,8 @@ def check():
     assert ranker.rank({QUESTION!r}, [{ASIDE!r}, {FACT!r}])[0].position == 1
 check()
 assert "tensorflow" not in sys.modules and os.environ == before
+# Python warns of a fork beside any thread, though OpenBLAS and tokenizers prepare theirs for it.
+warnings.filterwarnings("ignore", "This process .* is multi-threaded", DeprecationWarning)
 if os.fork():
     sys.exit(os.wait()[1] != 0)
 signal.alarm(120)

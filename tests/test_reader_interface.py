@@ -114,7 +114,7 @@ def test_threads_share_a_reader(starter):
     assert found == [str(year) for year in range(1850, 1890)]
 
 
-@pytest.mark.parametrize("method", ["spawn", "fork"])
+@pytest.mark.parametrize("method", ["spawn", "forkserver", "fork"])
 def test_a_reader_can_be_passed_to_another_process(starter, method):
     starter.answer(QUESTION, FACT)
     with multiprocessing.get_context(method).Pool(1) as pool:
