@@ -1,8 +1,8 @@
 """How long `ansptr embed` and gensim each need to reach the same quality, on Chinese poems and on English.
 
 python benchmarks/embed_speed.py --poems tang.txt --squad train-v1.1.json dev-v1.1.json \\
-    --books cbt_valid.txt cbt_test.txt --ratings wordsim353.tsv simlex999.txt --analogies questions-words.txt \\
-    --gensim-python gensim-venv/bin/python
+    --books cbt_valid.txt cbt_test.txt --ratings wordsim353.tsv simlex999.txt \\
+    --analogies questions-words.txt --gensim-python gensim-venv/bin/python
 
 Each side runs with more and more epochs until its vectors reach the goal. A run is timed as a whole
 process, from its imports to a written file. ansptr starts from raw text. In gensim's favour, it is

@@ -11,8 +11,11 @@ from pathlib import Path
 import pytest
 from conftest import write_squad
 
-from ansptr import Reader, preprocess
+from ansptr import InputError, Reader, preprocess
+from ansptr.documents.library import Library
 from ansptr.store.builtin import SAMPLE_TEST, SAMPLE_TRAIN, STARTER
+from ansptr.store.folders import check_replaceable
+from ansptr.store.manifests import ModelManifest
 
 ROW = {"Question": "When did it open?", "Context": "The canal opened in 1914.", "Answer": "1914"}
 TINY = ("--model", "match-lstm-paper", "--hidden", 2, "--epochs", 1)
@@ -153,3 +156,21 @@ def test_a_bundle_lists_no_rare_word_or_long_number_and_says_what_it_holds(anspt
     assert b'"invoice"' in stored
     assert b"quenby" not in stored
     assert b"4111111111111111" not in stored
+
+
+def test_a_folder_that_may_not_be_read_is_neither_empty_nor_missing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tmp_path.chmod(0o755)
+    (closed := Path("closed")).mkdir()
+    (closed / "notes.txt").write_text("Mine.")
+    closed.chmod(0)
+    user = os.geteuid()
+    os.seteuid(user or 65534)  # root may read anything
+    try:
+        with pytest.raises(PermissionError):
+            check_replaceable(closed, ModelManifest)
+        with pytest.raises(InputError, match=r"notes\.txt: Permission denied"):
+            Library([closed / "notes.txt"], {})
+    finally:
+        os.seteuid(user)
+        closed.chmod(0o700)

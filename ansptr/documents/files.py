@@ -45,6 +45,16 @@ class Scan:
     skipped: dict[str, str] = field(default_factory=dict)  # likewise
 
 
+def check_present(paths: Iterable[Path]) -> None:
+    for path in paths:
+        try:
+            path.stat()  # `exists` would also deny one that this user may not reach
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            raise InputError(f"{path}: no such file or folder") from None
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from None
+
+
 def scan(roots: Iterable[Root]) -> Scan:
     found = Scan()
     for real in sorted({root.real for root in roots if os.path.lexists(root.real)}):

@@ -13,6 +13,7 @@ from ansptr.documents.extract import extract_text
 from ansptr.documents.files import (
     Root,
     Scan,
+    check_present,
     is_current,
     is_untouched,
     read_files,
@@ -23,7 +24,6 @@ from ansptr.documents.files import (
 )
 from ansptr.documents.index import File, Index, Row
 from ansptr.documents.notices import Progress, log_skipped, reporting
-from ansptr.errors import InputError
 from ansptr.progress import log
 
 _STORED_FROM = 20_000  # bytes; less is read and encoded again in no time
@@ -58,9 +58,7 @@ class Library:
         self._may_store = not texts  # text from a pipe or a program is never written down
         if paths:
             cache.tidy_others(self._reals)
-        for path in paths:
-            if not path.exists():
-                raise InputError(f"{path}: no such file or folder")
+        check_present(paths)
         self.index = Index()
         self.index.change(added=map(_read_text, texts))
         self.refresh(progress)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import uvicorn
 
+from ansptr.documents.files import check_present
 from ansptr.errors import InputError
 from ansptr.server.app import build_app
 from ansptr.server.guard import is_loopback
@@ -35,9 +36,7 @@ def serve(
         raise InputError(f"other machines could reach {host!r}, so set ANSPTR_TOKEN to a secret of your own")
     if token and not re.fullmatch(f"[!-~]{{{_SHORTEST_TOKEN},}}", token):
         raise InputError(f"ANSPTR_TOKEN must be {_SHORTEST_TOKEN} or more ASCII characters, with no space")
-    for path in paths:
-        if not path.exists():
-            raise InputError(f"{path}: no such file or folder")
+    check_present(paths)
     with _listen(host, port) as listener, ExitStack() as cleanup:
         service = Service(paths, models, feedback, log_questions)
         config = uvicorn.Config(

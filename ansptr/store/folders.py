@@ -54,7 +54,8 @@ def open_folder(path: Path, kind: type[_Kind]) -> _Kind:
 
 def check_replaceable(path: Path, kind: type[Manifest], inputs: Iterable[Path] = ()) -> None:
     """Only an earlier output of the same stage, with nothing added to it, may be replaced."""
-    if not path.exists() or (path.is_dir() and not (_file_sizes(path) or (path / MANIFEST).exists())):
+    # Listed, as `exists` and `rglob` would take a folder that may not be read for an empty one.
+    if not path.exists() or (path.is_dir() and not (path / MANIFEST in path.iterdir() or _file_sizes(path))):
         return
     if kind_of(path) != kind.kind:
         raise InputError(f"{path}: exists and is not a {kind.kind} folder; name another output")
