@@ -87,7 +87,7 @@ def _fit(sets: list[FaqSet], encoder: Encoder) -> None:
         evidence = [matcher.evidence(question) for question, _ in faq.asked]
         right = np.array([[a in keys for a in matcher.entries.answers] for _, keys in faq.asked])
         has_answer = right.any(1)
-        weights = np.where(has_answer, 1 / has_answer.sum(), _STRAYS / max(1, (~has_answer).sum()))
+        weights = np.where(has_answer, 1 / has_answer.sum(), _STRAYS / max(1, int((~has_answer).sum())))
         signs = np.array([each.of_entries for each in evidence], np.float32)
         cases.append((evidence, signs, right, weights * (1 if "," in faq.name else _REAL_WEIGHT)))
     answerable = [(signs[has], right[has], w[has]) for _, signs, right, w in cases for has in [right.any(1)]]

@@ -26,7 +26,7 @@ class Calibration(NamedTuple):
 
         odds, credit = _log_odds(np.append(probability, _PRIOR)), np.append(correct, _PRIOR)
         labels, weights = np.repeat([1, 0], len(odds)), np.append(credit, 1 - credit)
-        fitted = LogisticRegression(C=np.inf).fit(np.tile(odds, 2)[:, None], labels, weights)
+        fitted = LogisticRegression(alpha=0).fit(np.tile(odds, 2)[:, None], labels, weights)
         return cls(max(fitted.coef_.item(), 0.1), fitted.intercept_.item())
 
 

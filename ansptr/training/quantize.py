@@ -55,6 +55,7 @@ def _quantized(node: NodeProto, weights: dict[str, Array]) -> list[NodeProto]:
 
 def _round(weights: dict[str, Array], name: str, axis: int, steps: int) -> str:
     """With a scale for each of a kernel's outputs, or of a table's rows. Returns the name of those."""
-    scales = np.maximum(np.abs(weights[name]).max(axis, keepdims=axis == 1), 1e-12) / steps
+    largest = np.abs(weights[name]).max(axis)
+    scales = np.maximum(largest[:, None] if axis == 1 else largest, 1e-12) / steps
     weights[name], weights[f"{name}/scales"] = np.rint(weights[name] / scales).astype(np.int8), scales
     return f"{name}/scales"
