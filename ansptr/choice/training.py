@@ -86,6 +86,8 @@ class ChoiceTraining(Training[ChoiceTensors, ChoiceModel, ChoiceRecipe]):
         return "story-hops" if is_pooled and are_classes else "fast-choice"
 
     def fit(self, model: ChoiceModel, tensors: ChoiceTensors) -> ChoiceModel:
+        if not any(row.story for row in tensors.train.examples):
+            model = model.without_stories()
         learned_words = min(max(1, len(tensors.ranked_words)), model.learned_words)
         return replace(model, learned_words=learned_words).for_vocabulary(_own_vocabulary(tensors))
 

@@ -32,6 +32,10 @@ class ChoiceModel(Model):
     def layout(self) -> Layout:
         return VIEWS[self.view].layout(self.vector_dimension)
 
+    def without_stories(self) -> Self:
+        """For questions that have none."""
+        return self
+
     def losses(self, outputs: Tensors, answer: Tensor) -> Tensor:
         from keras import ops
 
