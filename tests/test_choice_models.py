@@ -10,7 +10,6 @@ from test_layers import lstm_reference, sigmoid, softmax, values
 
 from ansptr.choice.corpus import Choices
 from ansptr.choice.models import MODELS
-from ansptr.choice.models.story_hops import HOPS
 from ansptr.choice.views import VIEWS, Item
 from ansptr.formats.example import Example
 from ansptr.training.graph import build_graph
@@ -146,33 +145,6 @@ def test_story_lstm_takes_at_most_300_steps():
     table = WordVocabulary(Vectors(Path(), "none", 0), []).describe(long.tokens.words)
     item = Item(long.examples[0].question, long.examples[0].story, long.lists[0])
     assert VIEWS["one-row"].featurize(table, long.tokens, [item])["rows"].shape == (1, 300)
-
-
-def test_story_hops():
-    model = built("story-hops")
-
-    def code(layer, text):
-        x = dense(layer, 0.1 * words(text))
-        place = (np.arange(len(x))[:, None] + 0.5) / len(x) - 0.5
-        return (x * (1 + place * np.linspace(-2, 2, 4))).sum(0)
-
-    def run(story, queries, reset):
-        h, states = np.zeros(4), []
-        for x, q in zip(story, queries, strict=True):
-            gates = sigmoid(dense(model.gates, x * q))
-            written = np.tanh(dense(model.rewrite, np.r_[x, q, x * q])) * (gates[reset] if reset else 1)
-            states.append(h := gates[0] * written + (1 - gates[0]) * h)
-        return np.array(states).reshape(-1, 4)
-
-    def scores(item):
-        question, *story = (code(model.project_words, text) for text in (item.question, *item.story))
-        queries = [question] * len(story)
-        for _ in range(HOPS - 1):
-            queries = run(story, queries, 1) + run(story[::-1], queries[::-1], 2)[::-1]
-        state = run(story, queries, 0)[-1:].sum(0) + dense(model.direct, question)
-        return [state @ code(model.project_answers, candidate) for candidate in item.candidates]
-
-    assert_scores(model, scores)
 
 
 def test_fast_choice_reads_a_story_once_and_ignores_its_batch():

@@ -22,3 +22,12 @@ def survival(log_kept: Tensor, reverse: bool) -> Tensor:
     steps = ops.arange(ops.shape(log_kept)[1])
     reaches = steps[:, None] <= steps if reverse else steps[:, None] >= steps
     return ops.exp(ops.where(reaches, total[:, :, None] - total[:, None], MASKED))
+
+
+def word_weights(tokens: Tensor, weights: Tensor, words: Tensor) -> Tensor:
+    """(batch, sentence, token) and (batch, sentence, 1) to (batch, word): the sum over each word's tokens."""
+    batch = ops.shape(tokens)[0]
+    places = ops.arange(batch)[:, None, None] * words + tokens
+    each = weights * ops.cast(tokens != 0, "float32")
+    sums = ops.segment_sum(ops.reshape(each, [-1]), ops.reshape(places, [-1]), batch * words)
+    return ops.reshape(sums, (batch, words))
