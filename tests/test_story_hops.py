@@ -15,8 +15,10 @@ from test_layers import sigmoid
 
 from ansptr import Ranker
 from ansptr.choice.corpus import Choices
+from ansptr.choice.tensors import ChoiceTensors
 from ansptr.choice.views import VIEWS, Item
 from ansptr.formats.example import Example
+from ansptr.stages.configure import plan_run
 from ansptr.vocabulary.vectors import Vectors
 from ansptr.vocabulary.words import WordVocabulary
 
@@ -169,3 +171,15 @@ def test_what_was_stored_before_word_links_goes_on(ansptr, tmp_path):
     manifest = json.loads(Path("stopped/manifest.json").read_text())
     assert manifest["architecture"].items() >= {"hops": 2, "word_links": False}.items()
     assert manifest["settings"].items() >= {"learning_rate": 0.006, "weight_decay": 0.3}.items()
+
+
+@pytest.mark.parametrize(("story", "is_linked"), [("", False), ("Ann has a cup.", True)])
+def test_only_questions_with_stories_get_links(story, is_linked, ansptr, tmp_path):
+    rows = [
+        {"question": f"Is it {n}?", "context": story, "answer": "no", "options": ["yes", "no"]} for n in "abc"
+    ]
+    (tmp_path / "questions.json").write_text(json.dumps(rows))
+    assert ansptr("preprocess", "questions.json", "tokens").code == 0
+    assert ansptr("midprocess", "tokens", "tensors").code == 0
+    plan = plan_run(ChoiceTensors.load(Path("tensors")), Path("model"), "story-hops", None, {})
+    assert (plan.model.word_links, plan.recipe.weight_decay) == (is_linked, 1.0 if is_linked else 0.3)
