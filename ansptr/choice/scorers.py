@@ -41,9 +41,10 @@ class NetworkScorer:
         return self.view == "one-row"
 
     def __call__(self, examples: Sequence[Example]) -> list[Array]:
-        return _of_shortlists(self._score, examples)
+        return _of_shortlists(self.outputs, examples)
 
-    def _score(self, examples: Sequence[Example]) -> list[Array]:
+    def outputs(self, examples: Sequence[Example], name: str = "scores") -> list[Array]:
+        """For each question, that output's row for each candidate."""
         choices = Choices.of(examples)
         lengths = np.diff(choices.tokens.bounds)
         in_a_row = self.minds_order
@@ -55,10 +56,11 @@ class NetworkScorer:
             for places in np.split(order, range(size, len(order), size)):
                 items.append(Item(row.question, row.story, candidates[places]))
                 targets.append((number, places))
-        scores = [np.empty(len(example.candidates)) for example in examples]
-        for (number, places), found in zip(targets, self.read(choices, items, "scores"), strict=True):
-            scores[number][places] = found[: len(places)]
-        return scores
+        read = self.read(choices, items, name)
+        found = [np.empty((len(example.candidates), *read[0].shape[1:])) for example in examples]
+        for (number, places), rows in zip(targets, read, strict=True):
+            found[number][places] = rows[: len(places)]
+        return found
 
     def read(self, choices: Choices, items: list[Item], output: str) -> list[Array]:
         """This output's row for each item."""

@@ -4,7 +4,7 @@ Texts are padded rows of places in the batch's own table of words, whose row 0 i
 `choices` is (batch, k): for each question, its candidates' rows, and -1 past its last.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -49,13 +49,25 @@ def _towers(table: WordFacts, tokens: Tokens, items: Sequence[Item]) -> Inputs:
 
 
 def _pairs(table: WordFacts, tokens: Tokens, items: Sequence[Item]) -> Inputs:
-    rows = [
-        np.concatenate([asking, [SEPARATOR], tokens.ids_of(candidate)[:_TEXT_TOKENS]])
-        for item in items
-        for asking in [_asking(tokens, item)]
-        for candidate in item.candidates
-    ]
+    rows = [np.concatenate([asking, [SEPARATOR], answer]) for asking, answer in _each_pair(tokens, items)]
     return _with_words(table, rows=pad(rows)) | {"choices": _in_turn(items)}
+
+
+def _marked_pairs(table: WordFacts, tokens: Tokens, items: Sequence[Item]) -> Inputs:
+    """`keywords` is 1 on the words that both texts have, but for stop words."""
+
+    def shared(words: Array, others: Array) -> Array:
+        is_telling = ~(table.is_stop_word[words] | table.is_punctuation[words])
+        return np.asarray(is_telling & (table.stem_ids[words, None] == table.stem_ids[others]).any(1))
+
+    marks = [np.concatenate([shared(q, a), [0], shared(a, q)]) for q, a in _each_pair(tokens, items)]
+    return _pairs(table, tokens, items) | {"keywords": pad(marks)}
+
+
+def _each_pair(tokens: Tokens, items: Sequence[Item]) -> Iterator[tuple[Array, Array]]:
+    for item in items:
+        asking = _asking(tokens, item)
+        yield from ((asking, tokens.ids_of(candidate)[:_TEXT_TOKENS]) for candidate in item.candidates)
 
 
 def _one_row(table: WordFacts, tokens: Tokens, items: Sequence[Item]) -> Inputs:
@@ -186,6 +198,7 @@ def _matching_layout(dimension: int) -> Layout:
 VIEWS = {
     "towers": View(_towers, _layout("questions", "candidates")),
     "pairs": View(_pairs, _layout("rows")),
+    "marked-pairs": View(_marked_pairs, _layout("rows", "keywords")),
     "one-row": View(_one_row, _layout("rows")),
     "memory": View(_memory, _layout("questions", "candidates", "sentences", "story")),
     "matching": View(_matching, _matching_layout),

@@ -15,14 +15,13 @@ from ansptr.store.files import Array, Json
 from ansptr.training.batches import Batches, Draw
 from ansptr.training.checkpoint import Checkpoint, RunState
 from ansptr.training.graph import Graph
+from ansptr.training.optimizer import learning_rate
+from ansptr.training.recipe import VALIDATIONS
 from ansptr.training.signals import DeferredStop
 from ansptr.training.step import Stepper, worth_compiling
 from ansptr.training.strategy import WORKER_LOST, Strategy
 from ansptr.training.watch import scores_text
 
-_WARM_UP_STEPS = 100
-_HOLD = 0.3  # share of the run before the learning rate starts its straight fall to zero
-_VALIDATIONS = (0.25, 0.5, 0.75, 0.9)  # shares of the run, besides its end
 _PACE_KNOWN = 0.2  # share of a time budget after which its number of steps can be told
 _CHECKPOINT_SECONDS = 10.0
 _CHECKPOINT_COST = 0.02
@@ -111,7 +110,7 @@ class Loop:
                 if int(before * _LOSS_POINTS) < int(self.progress() * _LOSS_POINTS):
                     state.losses.append((state.step, float(np.mean(losses))))
                     losses.clear()
-                state.is_validation_due |= any(before < share <= self.progress() for share in _VALIDATIONS)
+                state.is_validation_due |= any(before < share <= self.progress() for share in VALIDATIONS)
                 if stopping or time.monotonic() > next_checkpoint:
                     next_checkpoint = self._save()
                     watch(state)
@@ -173,12 +172,11 @@ class Loop:
     def _steps(self) -> Iterator[float]:
         """Yields the loss of one step after another."""
         state, recipe = self.state, self.recipe
-        warm_up = min(_WARM_UP_STEPS, self.planned_steps / 10)
         while True:
             epoch, done = divmod(state.step, self.steps_per_epoch)
             for draw in self.batches.epoch(epoch)[done:]:
                 progress = self.progress()
-                rate = recipe.learning_rate * min(1, (state.step + 1) / warm_up, (1 - progress) / (1 - _HOLD))
+                rate = learning_rate(recipe, state.step, self.planned_steps, progress)
                 yield self.take_step(draw, progress, rate)
 
     def take_step(self, draw: Draw, progress: float, rate: float) -> float:

@@ -1,6 +1,5 @@
 """One optimiser step: gradients of each part of a batch, summed, then applied."""
 
-import keras
 import tensorflow as tf
 from keras import ops
 
@@ -8,11 +7,10 @@ from ansptr.layers.fused import fusing
 from ansptr.layers.ops import Tensor
 from ansptr.training.export import tensor_specs
 from ansptr.training.graph import Graph, build_graph
+from ansptr.training.optimizer import build_optimizer
 from ansptr.training.recipe import Recipe
 from ansptr.training.strategy import Strategy
 from ansptr.vocabulary.features import Inputs, Layout
-
-_CLIP_NORM = 5.0
 
 
 def worth_compiling(steps_of_one_shape: float) -> bool:
@@ -33,7 +31,7 @@ class Stepper:
     ) -> None:
         self.graph = graph
         self._targets = targets or {}
-        self.optimizer = _optimizer(recipe)
+        self.optimizer = build_optimizer(recipe)
         self.optimizer.build(graph.trainable_variables)
         self.split = strategy.split(recipe.batch_size)
         # The twin computes in bfloat16 from the model's float32 weights, and is never exported.
@@ -83,10 +81,3 @@ class Stepper:
         self.optimizer.learning_rate = learning_rate
         self.optimizer.apply(gradients, self.graph.trainable_variables)
         return loss
-
-
-def _optimizer(recipe: Recipe) -> keras.Optimizer:
-    common = {"weight_decay": recipe.weight_decay or None, "global_clipnorm": _CLIP_NORM}
-    if recipe.optimizer == "muon":
-        return keras.optimizers.Muon(ns_steps=4, **common)
-    return {"adam": keras.optimizers.Adam, "adamax": keras.optimizers.Adamax}[recipe.optimizer](**common)

@@ -5,16 +5,17 @@ weighs their mean, sum and max, by a logistic regression where the paper has boo
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 from ansptr.choice.models.base import ChoiceModel, ChoiceRecipe
 from ansptr.training.model import Forward, Tensor, Tensors
-from ansptr.training.options import DropoutRate, Hidden
+from ansptr.training.options import DropoutRate, Hidden, Option
 
 if TYPE_CHECKING:
     from ansptr.training.graph import Graph
 
 _LAYERS = 3
+_MARK = 5.0  # about the length of a word's vector
 _SUM_SCALE = 0.02  # brings the sum to the size of the other two
 
 
@@ -22,10 +23,14 @@ _SUM_SCALE = 0.02  # brings the sum to the size of the other two
 class StackedBlstm(ChoiceModel):
     name = "stacked-blstm"
     recipe = ChoiceRecipe(learning_rate=0.001, batch_size=16)
-    view = "pairs"
 
     hidden: Hidden = 128
     dropout: DropoutRate = 0.2
+    keywords: Annotated[bool, Option(bool, "stacked-blstm's marks on the words that both texts have")] = True
+
+    @property
+    def view(self) -> str:  # type: ignore[override]
+        return "marked-pairs" if self.keywords else "pairs"
 
     def define(self, graph: "Graph") -> Forward:
         from keras import initializers, layers, ops
@@ -41,12 +46,17 @@ class StackedBlstm(ChoiceModel):
         def forward(inputs: Tensors, drop: Dropout) -> Tensors:
             states, mask, choices = graph.text_words(inputs, "rows"), inputs["rows"] != 0, inputs["choices"]
             for lstm in stack:
-                states = lstm(drop(states), step_mask(mask), training=drop.training)
+                states = drop(states)
+                if self.keywords and lstm is stack[0]:
+                    marks = _MARK * ops.cast(swap(inputs["keywords"]), states.dtype)
+                    states = ops.concatenate([states, marks[..., None]], -1)
+                states = lstm(states, step_mask(mask), training=drop.training)
             labels = label(swap(states))  # (pair, time, 1)
             mean, total = masked_mean(labels, mask), ops.sum(labels * swap(step_mask(mask)), 1)
             pooled = ops.concatenate([mean, _SUM_SCALE * total, masked_max(labels, mask)], -1)
             scores = by_choice(ops.squeeze(combine(ops.stop_gradient(pooled)), -1), choices)
-            return {"scores": only_choices(scores, choices), "mean": by_choice(mean[:, 0], choices)}
+            of_choices = by_choice(pooled, choices)
+            return {"scores": only_choices(scores, choices), "mean": of_choices[..., 0], "pooled": of_choices}
 
         return forward
 
