@@ -1,7 +1,7 @@
 """Train a run's Keras graph with Keras' JAX backend, for a GPU machine that has no TensorFlow.
 
-The plan, batches, loss, optimiser, schedule and validation are the package's. Nothing is exported, and there is no
-checkpoint. JAX compiles each shape, so batches are padded to a few.
+The plan, batches, loss, optimiser, schedule and validation are the package's. Nothing is exported,
+and there is no checkpoint. JAX compiles each shape, so batches are padded to a few.
 """
 
 import os
@@ -36,7 +36,7 @@ _SHAPES_SAMPLED = 40
 
 
 class Padder:
-    """Each axis grows to a power of two and never shrinks. A reader has such shapes for a few passage lengths."""
+    """Each axis grows to a power of two and never shrinks. A reader has a shape for each few lengths."""
 
     def __init__(self, layout: Layout) -> None:
         self.layout, self.lock = layout, threading.Lock()
@@ -127,7 +127,9 @@ def _unpadded(outputs: Mapping[str, Any], inputs: Inputs) -> dict[str, Array]:
     like = inputs.get("choices", inputs.get("passage_mask"))
     rows = {name: inputs[name].shape[:1] for name in ("questions", "candidates") if name in inputs}
     shape = inputs["ids"].shape[:1] if like is None else like.shape
-    return {name: np.asarray(value)[tuple(map(slice, rows.get(name, shape)))] for name, value in outputs.items()}
+    return {
+        name: np.asarray(value)[tuple(map(slice, rows.get(name, shape)))] for name, value in outputs.items()
+    }
 
 
 def _padded(plan: Plan[Any, Any], batches: Batches, steps: int) -> Iterator[Inputs]:

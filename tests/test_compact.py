@@ -135,7 +135,7 @@ def test_float_weights_are_recovered_from_int8(taught, tmp_path, transformer):
     graph = build_graph(plan_run(taught, tmp_path, None, None, {}).model)
     load_weights(graph, transformer)
     shutil.copy(transformer / ONNX_GRAPH, tmp_path)
-    recovered = recovered_weights(tmp_path)
+    recovered = recovered_weights(tmp_path / ONNX_GRAPH)
     for weight in graph.weights:
         exact = weight.numpy()
         np.testing.assert_allclose(

@@ -111,7 +111,7 @@ def test_a_cross_encoder_follows_its_checkpoint_and_ranks(ansptr, tmp_path, fami
 
     encoder = CrossEncoder.load(tmp_path / "model")
     question, *texts = encoder.vocabulary.first_ids([QUESTION, FACT, ASIDE])
-    rows = [encoder.vocabulary.one_row(question, text) for text in texts]
+    rows = [encoder.vocabulary.rows([(question, text)]) for text in texts]
     expected = [reference_logits(weights, family, row["ids"][0], row["segments"][0], head) for row in rows]
     pairs = [(QUESTION, FACT), (QUESTION, ASIDE)]
     exact = replace(encoder, network=restore(tmp_path / "model"))

@@ -10,17 +10,18 @@ import numpy as np
 
 from ansptr.errors import InputError
 from ansptr.runtimes.load import load_network
-from ansptr.runtimes.network import Network, on_every_core
+from ansptr.runtimes.network import Network, on_every_core, pack
 from ansptr.runtimes.onnx import RANKER_GRAPH, OnnxNetwork
 from ansptr.store.builtin import model_folder
 from ansptr.store.files import Array
 from ansptr.store.folders import open_folder
 from ansptr.store.manifests import ModelManifest
 from ansptr.vocabulary.stored import load_vocabulary
-from ansptr.vocabulary.word_pieces import PieceVocabulary
+from ansptr.vocabulary.word_pieces import POSITIONS, PieceVocabulary
 
 CROSS_ENCODER = "cross-encoder"  # its name in a manifest
 _PAIRS_AT_ONCE = 1000
+_PIECES_PER_BATCH = 2048
 
 
 def ranks(manifest: ModelManifest) -> bool:
@@ -58,10 +59,15 @@ class CrossEncoder:
         texts = list(dict.fromkeys(text for pair in pairs for text in pair))
         ids = dict(zip(texts, self.vocabulary.first_ids(texts), strict=True))
 
-        def read(pair: tuple[str, str]) -> float:
-            return float(self.network(self.vocabulary.one_row(ids[pair[0]], ids[pair[1]]))["scores"][0])
+        def read(batch: list[tuple[str, str]]) -> Array:
+            rows = self.vocabulary.rows([(ids[question], ids[text]) for question, text in batch])
+            return np.asarray(self.network(rows)["scores"])
 
-        # One row a call, as int8 takes its scale from all the rows. The longest go first, to end together.
-        distinct = sorted(dict.fromkeys(pairs), key=lambda pair: -len(ids[pair[1]]))
-        found = dict(zip(distinct, on_every_core(read, distinct), strict=True))
+        # The longest go first, to end together.
+        lengths = {pair: min(len(ids[pair[0]]) + len(ids[pair[1]]), POSITIONS) for pair in pairs}
+        distinct = sorted(lengths, key=lambda pair: -lengths[pair])
+        # int8 takes its scale from all of a call's rows, so they would affect each other.
+        most = 0 if isinstance(self.network, OnnxNetwork) else _PIECES_PER_BATCH
+        scores = on_every_core(read, pack(((pair, 1, lengths[pair] + 1) for pair in distinct), most))
+        found = dict(zip(distinct, np.concatenate(scores).tolist(), strict=True))
         return [found[pair] for pair in pairs]

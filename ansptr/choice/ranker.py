@@ -11,11 +11,12 @@ import numpy as np
 
 from ansptr.choice.baselines import BASELINES
 from ansptr.choice.corpus import unrankable
-from ansptr.choice.cross_encoder import CROSS_ENCODER, CrossEncoder, ranks
+from ansptr.choice.cross_encoder import CrossEncoder, ranks
 from ansptr.choice.faq import FaqScorer
 from ansptr.choice.faq_matcher import MATCH, Matches
 from ansptr.choice.faq_model import FAQ, FaqModel
 from ansptr.choice.scorers import CrossEncoderScorer, NetworkScorer, ReaderScorer, Scorer, TowerScorer
+from ansptr.choice.story import STORY_READER, WEIGHTS, StorySigns
 from ansptr.errors import InputError
 from ansptr.formats.example import Example
 from ansptr.formats.predictions import JsonRecord
@@ -86,13 +87,14 @@ class Ranker:
             return cls([BASELINES[model]])
         folder = model_folder(model)
         manifest = open_folder(folder, ModelManifest)
-        if manifest.task == "span":
-            return cls(
-                [ReaderScorer(Reader.load(folder), CrossEncoder.load(folder) if ranks(manifest) else None)]
-            )
-        if manifest.name == CROSS_ENCODER:
-            return cls([CrossEncoderScorer(CrossEncoder.load(folder))])
-        faq = read_json(folder / ANSWERS)
+        if manifest.task == "span" and not ranks(manifest):
+            return cls([ReaderScorer(Reader.load(folder))])
+        faq = read_json(folder / ANSWERS) if ANSWERS in manifest.files else {}
+        if ranks(manifest):
+            reader = folder if manifest.cascade else manifest.story_weights and folder / STORY_READER
+            signs = StorySigns(reader) if reader else None
+            scorer = CrossEncoderScorer(CrossEncoder.load(folder), signs, manifest.story_weights or WEIGHTS)
+            return cls([scorer], tuple(faq))
         if manifest.name == FAQ:
             return cls([FaqModel.load(folder, faq)], tuple(faq))
         if manifest.name in BASELINES:

@@ -1,6 +1,6 @@
 """Scores for each question's candidates, from a choice network or from a reader."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -9,6 +9,8 @@ import numpy as np
 from ansptr.choice.baselines import bm25
 from ansptr.choice.corpus import Choices
 from ansptr.choice.cross_encoder import CrossEncoder
+from ansptr.choice.pairs import text_pair
+from ansptr.choice.story import WEIGHTS, StorySigns
 from ansptr.choice.views import OPTIONS_IN_A_ROW, VIEWS, Item
 from ansptr.formats.example import Example
 from ansptr.runtimes.network import Network, on_every_core, pack
@@ -18,8 +20,8 @@ from ansptr.store.files import Array
 from ansptr.vocabulary.words import WordVocabulary
 
 SHORTLIST = 500  # of more candidates than this, a model that reads each with the question takes BM25's best
+CROSS_SHORTLIST = 100  # likewise for a transformer
 _CANDIDATES_AT_ONCE = 16
-_NO_SUPPORT = 1e-30
 _SPANS_CONSIDERED = 20
 
 
@@ -110,16 +112,21 @@ class TowerScorer:
 
 @dataclass(frozen=True)
 class CrossEncoderScorer:
-    """Needs no training. It reads each candidate with its question, and no story."""
-
     encoder: CrossEncoder
+    signs: StorySigns | None = None
+    weights: Sequence[float] = WEIGHTS  # of the signs and the logit, where there is a story
 
     def __call__(self, examples: Sequence[Example]) -> list[Array]:
-        return _of_shortlists(self._score, examples)
+        return _of_shortlists(self._score, examples, CROSS_SHORTLIST)
 
     def _score(self, examples: Sequence[Example]) -> list[Array]:
-        logits = self.encoder.score((e.question, text) for e in examples for text in e.candidates)
-        return np.split(logits, np.cumsum([len(example.candidates) for example in examples[:-1]]))
+        logits = self.encoder.score(text_pair(e, text) for e in examples for text in e.candidates)
+        scores = np.split(logits, np.cumsum([len(example.candidates) for example in examples[:-1]]))
+        told = [i for i, example in enumerate(examples) if example.context.strip()]
+        if self.signs and told:
+            for i, signs in zip(told, self.signs([examples[i] for i in told]), strict=True):
+                scores[i] = np.column_stack([signs, scores[i]]) @ self.weights
+        return scores
 
 
 @dataclass(frozen=True)
@@ -127,7 +134,6 @@ class ReaderScorer:
     """Needs no training: how sure a reader is that the candidate holds the answer, or is its answer."""
 
     reader: Reader
-    encoder: CrossEncoder | None = None  # the reader's own, which judges candidates that have no story
 
     def __call__(self, examples: Sequence[Example]) -> list[Array]:
         return _of_shortlists(self._score, examples)
@@ -135,37 +141,36 @@ class ReaderScorer:
     def _score(self, examples: Sequence[Example]) -> list[Array]:
         stories = [(e.question, e.context) for e in examples if e.context.strip()]
         pairs = ((e.question, text) for e in examples if not e.context.strip() for text in e.candidates)
-        in_story, of_candidates = self.reader.stream(stories, _SPANS_CONSIDERED), self._alone(pairs)
+        in_story, in_candidate = self.reader.stream(stories, _SPANS_CONSIDERED), self.reader.stream(pairs)
         scores = []
         for example in examples:
             if example.context.strip():
                 spans = [(normalize(answer.text), answer.score) for answer in next(in_story)]
                 offered = map(normalize, example.candidates)
                 support = [sum(score * overlap_f1(words, span) for span, score in spans) for words in offered]
-                scores.append(np.log(np.array(support) + _NO_SUPPORT))
             else:
-                scores.append(np.fromiter(of_candidates, float, len(example.candidates)))
+                support = [sum(answer.score for answer in next(in_candidate)) for _ in example.candidates]
+            scores.append(np.log(np.array(support) + 1e-30))
         return scores
 
-    def _alone(self, pairs: Iterable[tuple[str, str]]) -> Iterator[float]:
-        if self.encoder:
-            return map(float, self.encoder.score(pairs))
-        return (np.log(sum(a.score for a in answers) + _NO_SUPPORT) for answers in self.reader.stream(pairs))
 
-
-def _of_shortlists(
-    score: Callable[[Sequence[Example]], list[Array]], examples: Sequence[Example]
-) -> list[Array]:
-    long = [example for example in examples if len(example.candidates) > SHORTLIST]
-    lexical = iter(bm25(long))
-    orders = [
+def shortlists(examples: Sequence[Example], most: int) -> list[Array]:
+    """The order in which to take each question's candidates: BM25's, if there are more than `most`."""
+    lexical = iter(bm25([example for example in examples if len(example.candidates) > most]))
+    return [
         np.argsort(-next(lexical), kind="stable")
-        if len(e.candidates) > SHORTLIST
+        if len(e.candidates) > most
         else np.arange(len(e.candidates))
         for e in examples
     ]
+
+
+def _of_shortlists(
+    score: Callable[[Sequence[Example]], list[Array]], examples: Sequence[Example], most: int = SHORTLIST
+) -> list[Array]:
+    orders = shortlists(examples, most)
     shortened = [
-        replace(example, candidates=tuple(example.candidates[i] for i in order[:SHORTLIST]))
+        replace(example, candidates=tuple(example.candidates[i] for i in order[:most]))
         for example, order in zip(examples, orders, strict=True)
     ]
     return [

@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -9,11 +10,13 @@ from typing import Self
 from ansptr.choice.corpus import Choice, Choices
 from ansptr.errors import InputError
 from ansptr.formats.example import Example
+from ansptr.store.builtin import STARTER
 from ansptr.store.files import read_json, write_json
 from ansptr.store.folders import open_folder
 from ansptr.store.manifests import TensorsManifest
 from ansptr.training.holdout import ENOUGH
 from ansptr.vocabulary.stored import VocabularySource, load_vocabulary, of_words
+from ansptr.vocabulary.word_pieces import PieceVocabulary
 from ansptr.vocabulary.words import COMMON_IN_PASSAGES, WordVocabulary, rank_words
 
 
@@ -36,6 +39,11 @@ class ChoiceTensors:
             manifest, of_words(load_vocabulary(folder)), train, valid.as_examples(valid.examples), *lists
         )
 
+    def with_candidates(self, rows: Sequence[Choice]) -> list[Example]:
+        """Training questions. One that lists no candidates gets the answers seen."""
+        answers = tuple(self.faq)
+        return [replace(e, candidates=e.candidates or answers) for e in self.train.as_examples(rows)]
+
 
 def save_tensors(
     corpus: Choices,
@@ -48,8 +56,9 @@ def save_tensors(
     if max(len(corpus.answers_seen()), *map(len, corpus.lists)) < 2:
         raise InputError("there is nothing to choose among: every question has the same one answer")
     ranked_words = _rank_words(corpus, train)
+    if source.model and isinstance(load_vocabulary(source.model), PieceVocabulary):
+        source = replace(source, model=STARTER)  # a transformer takes the texts, and brings its own tokeniser
     source.save(folder, ranked_words)
-    of_words(load_vocabulary(folder))
     some = random.Random(0).sample(valid, min(len(valid), ENOUGH))
     manifest.counts = {"train": len(train), "valid": len(some)}
     for name, part in (("train", replace(corpus, examples=train)), ("valid", Choices.of(some))):

@@ -3,35 +3,41 @@
 import math
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
 from ansptr.choice.baselines import BASELINES
 from ansptr.choice.batches import ChoiceBatches
 from ansptr.choice.corpus import Choices, unrankable
+from ansptr.choice.cross_encoder import CROSS_ENCODER
+from ansptr.choice.cross_training import CrossTrainer, characters_read
 from ansptr.choice.faq import fit_weight
 from ansptr.choice.models import MODELS
 from ansptr.choice.models.base import ChoiceModel, ChoiceRecipe
 from ansptr.choice.ranker import ANSWERS, Ranker
-from ansptr.choice.scores import score_rankings
 from ansptr.choice.tensors import ChoiceTensors, save_tensors
+from ansptr.choice.validation import validate
 from ansptr.formats.example import Example
 from ansptr.progress import log
 from ansptr.runtimes.network import Network
-from ansptr.store.builtin import STARTER
+from ansptr.store.builtin import COMPACT, STARTER
 from ansptr.store.files import Json, write_json
 from ansptr.store.folders import copy_folder
-from ansptr.store.manifests import ModelManifest, Scores
+from ansptr.store.manifests import ModelManifest
 from ansptr.text.token_files import tokenize_in_parallel
 from ansptr.text.tokens import tokenize
 from ansptr.training.plan import Plan
-from ansptr.training.task import Tally, Training
+from ansptr.training.task import Tally, Trainer, Training
 from ansptr.vocabulary.stored import VOCABULARY_FOLDER, save_description
 from ansptr.vocabulary.words import NO_VOCABULARY, WordVocabulary
 
 _QUESTIONS_PER_CLASS = 3  # from here up, answers are classes to learn, not texts to match
 _ENOUGH_FROM_SCRATCH = 500  # questions; with fewer, what the starter knows is worth more
 _MOST_EPOCHS = 150
+# A transformer that would read more than this by default gets a time budget too.
+_TOO_MANY_CHARACTERS, _MINUTES = 8_000_000, 12.0
+_SAMPLED = 100  # questions, to tell that
 
 
 class ChoiceTrainer:
@@ -42,7 +48,7 @@ class ChoiceTrainer:
         self.batches = ChoiceBatches(tensors, self.vocabulary, plan.recipe, plan.model.view)
 
     def validate(self, network: Network) -> Json:
-        return _validate(self._ranker(network), self.tensors)
+        return validate(self._ranker(network), self.tensors.valid)
 
     def save(self, folder: Path, manifest: ModelManifest, best: Json, network: Network) -> None:
         copy_folder(self.vocabulary.folder, folder / VOCABULARY_FOLDER)
@@ -61,13 +67,17 @@ class ChoiceTraining(Training[ChoiceTensors, ChoiceModel, ChoiceRecipe]):
     metric = "map"
     models = MODELS
     baselines = tuple(BASELINES)
-    starts_from = STARTER
+    words_from = STARTER
+    earlier_default_models = ("fast-choice",)
     reads_other_files = True
 
     load_corpus = Choices.load
     save_tensors = staticmethod(save_tensors)
     load_tensors = ChoiceTensors.load
-    trainer = ChoiceTrainer
+
+    @staticmethod
+    def trainer(tensors: ChoiceTensors, plan: Plan[ChoiceModel, ChoiceRecipe]) -> Trainer:
+        return (CrossTrainer if plan.model.is_pretrained else ChoiceTrainer)(tensors, plan)
 
     def tokenize(self, examples: list[Example], tally: Tally) -> Choices:
         lengths = np.diff(tokenize(example.question for example in examples).bounds)
@@ -79,11 +89,18 @@ class ChoiceTraining(Training[ChoiceTensors, ChoiceModel, ChoiceRecipe]):
                 kept.append(example)
         return Choices.of(kept, tokenize_in_parallel)
 
-    def default_model(self, tensors: ChoiceTensors) -> str:
+    def default_model(self, tensors: ChoiceTensors, settings: Json) -> str:
         examples = tensors.train.examples
         is_pooled = len({row.options for row in examples}) == 1
         are_classes = len(examples) >= max(_ENOUGH_FROM_SCRATCH, _QUESTIONS_PER_CLASS * len(tensors.answers))
-        return "story-hops" if is_pooled and are_classes else "fast-choice"
+        if is_pooled and are_classes:
+            return "story-hops"
+        # A transformer has its own vectors and size, so whoever names those wants a smaller network.
+        takes_all = settings.keys() <= MODELS[CROSS_ENCODER].options().keys() - {"hidden"}
+        return CROSS_ENCODER if takes_all and not tensors.manifest.settings["vectors"] else "fast-choice"
+
+    def start_of(self, model: str) -> Path:
+        return COMPACT if model == CROSS_ENCODER else STARTER
 
     def fit(self, model: ChoiceModel, tensors: ChoiceTensors) -> ChoiceModel:
         if not any(row.story for row in tensors.train.examples):
@@ -91,27 +108,26 @@ class ChoiceTraining(Training[ChoiceTensors, ChoiceModel, ChoiceRecipe]):
         learned_words = min(max(1, len(tensors.ranked_words)), model.learned_words)
         return replace(model, learned_words=learned_words).for_vocabulary(_own_vocabulary(tensors))
 
-    def lengthen(self, recipe: ChoiceRecipe, tensors: ChoiceTensors) -> ChoiceRecipe:
-        steps = math.ceil(sum(len(row.right) for row in tensors.train.examples) / recipe.batch_size)
+    def lengthen(self, model: ChoiceModel, recipe: ChoiceRecipe, tensors: ChoiceTensors) -> ChoiceRecipe:
+        rows = tensors.train.examples
+        steps = math.ceil((answers := sum(len(row.right) for row in rows)) / recipe.batch_size)
+        epochs = max(recipe.epochs or 0, min(_MOST_EPOCHS, round(recipe.least_steps / steps)))
+        some = tensors.with_candidates(rows[:: len(rows) // _SAMPLED + 1]) if model.is_pretrained else []
+        each = fmean([characters_read(example, recipe.candidates) for example in some] or [0])
         return replace(
-            recipe, epochs=max(recipe.epochs or 0, min(_MOST_EPOCHS, round(recipe.least_steps / steps)))
+            recipe,
+            epochs=epochs,
+            minutes=_MINUTES if each * answers * epochs > _TOO_MANY_CHARACTERS else None,
         )
 
     def save_baseline(self, tensors: ChoiceTensors, folder: Path, manifest: ModelManifest) -> None:
         ranker = Ranker([BASELINES[manifest.name]], tuple(tensors.faq))
-        manifest.validation = _validate(ranker, tensors)
+        manifest.validation = validate(ranker, tensors.valid)
         _save_answers(ranker, NO_VOCABULARY, tensors, folder, manifest)
 
 
 def _own_vocabulary(tensors: ChoiceTensors) -> WordVocabulary:
     return replace(tensors.vocabulary, ranked_words=tensors.ranked_words)
-
-
-def _validate(ranker: Ranker, tensors: ChoiceTensors) -> Scores:
-    ranker = ranker.for_questions(tensors.valid)
-    return score_rankings(
-        tensors.valid, (each.positions for each in ranker.stream(tensors.valid)), ranker.answers
-    )
 
 
 def _save_answers(

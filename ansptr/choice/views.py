@@ -50,7 +50,7 @@ def _towers(table: WordFacts, tokens: Tokens, items: Sequence[Item]) -> Inputs:
 
 def _pairs(table: WordFacts, tokens: Tokens, items: Sequence[Item]) -> Inputs:
     rows = [np.concatenate([asking, [SEPARATOR], answer]) for asking, answer in _each_pair(tokens, items)]
-    return _with_words(table, rows=pad(rows)) | {"choices": _in_turn(items)}
+    return _with_words(table, rows=pad(rows)) | {"choices": in_turn([len(item.candidates) for item in items])}
 
 
 def _marked_pairs(table: WordFacts, tokens: Tokens, items: Sequence[Item]) -> Inputs:
@@ -157,9 +157,9 @@ def _ragged(rows: Sequence[Array], length: int | None = None) -> Array:
     return pad([row + 1 for row in rows], length) + NO_CHOICE
 
 
-def _in_turn(items: Sequence[Item]) -> Array:
-    counts = np.array([len(item.candidates) for item in items])
-    return _ragged(np.split(np.arange(counts.sum()), counts.cumsum()[:-1]))
+def in_turn(counts: Sequence[int]) -> Array:
+    """The `choices` of questions that have so many rows each."""
+    return _ragged(np.split(np.arange(sum(counts)), np.cumsum(counts)[:-1]))
 
 
 def _distinct(lists: Sequence[Array]) -> tuple[Array, Array]:

@@ -96,5 +96,5 @@ def _biased_gelu(x: Tensor, bias: Tensor) -> Tensor:
     return 0.5 * x * (1 + ops.erf(x * 0.5**0.5))
 
 
-def imported_dense(units: int, name: str) -> keras.Layer:
-    return _UnfusedDense(units, kernel_initializer="zeros", name=name)
+def imported_dense(units: int, name: str, initializer: str = "zeros") -> keras.Layer:
+    return _UnfusedDense(units, kernel_initializer=initializer, name=name)

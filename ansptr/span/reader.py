@@ -22,7 +22,7 @@ from ansptr.span.logits import Decoding, Ensemble, LogitSource, NetworkLogits, P
 from ansptr.span.pairs import Pair, as_pairs, pipeline_pairs
 from ansptr.store.builtin import model_folder
 from ansptr.store.files import Array
-from ansptr.store.folders import MANIFEST, open_folder
+from ansptr.store.folders import MANIFEST, open_folder, read_manifest
 from ansptr.store.manifests import ModelManifest
 from ansptr.text.tokens import tokenize, unreadable
 from ansptr.text.values import whole_values
@@ -180,7 +180,8 @@ def _decode(
             taken[start:end] = True
 
 
-def _load(folder: Path, network: Network | None = None) -> LogitSource:
+def load_stage(folder: Path, network: Network | None = None) -> NetworkLogits:
+    """A model's own network, without a cascade's first stage."""
     manifest = open_folder(folder, ModelManifest)
     if manifest.task != "span":
         raise InputError(f"{folder}: chooses among candidates, and cannot point at an answer in a text")
@@ -188,10 +189,12 @@ def _load(folder: Path, network: Network | None = None) -> LogitSource:
     decoding = Decoding(
         manifest.max_answer_tokens, manifest.has_null, calibration, vocabulary.is_slow, manifest.splits_values
     )
-    source = NetworkLogits(network or load_network(folder, vocabulary.is_slow), vocabulary, decoding)
-    if manifest.cascade:
-        return Cascade(_load(first_stage(folder)), source, Thresholds(**manifest.cascade))
-    return source
+    return NetworkLogits(network or load_network(folder, vocabulary.is_slow), vocabulary, decoding)
+
+
+def _load(folder: Path, network: Network | None = None) -> LogitSource:
+    source, thresholds = load_stage(folder, network), read_manifest(folder, ModelManifest).cascade
+    return Cascade(_load(first_stage(folder)), source, Thresholds(**thresholds)) if thresholds else source
 
 
 @lru_cache(maxsize=1)

@@ -71,7 +71,7 @@ class SpanTraining(Training[SpanTensors, SpanModel, SpanRecipe]):
     load_tensors = SpanTensors.load
     trainer = SpanTrainer
 
-    def default_model(self, tensors: SpanTensors) -> str:
+    def default_model(self, tensors: SpanTensors, settings: Json) -> str:
         return "match-lstm"
 
     def fit(self, model: SpanModel, tensors: SpanTensors) -> SpanModel:

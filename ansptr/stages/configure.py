@@ -31,7 +31,7 @@ def model_names() -> dict[str, str]:
         for task in TASKS
         for training in [task_named(task).training()]
         for name in (*training.models, *training.baselines)
-        if name in training.baselines or not training.models[name].is_pretrained
+        if name in training.baselines or not training.models[name].is_pretrained or training.start_of(name)
     }
 
 
@@ -78,19 +78,21 @@ def plan_run(
     manifest: TensorsManifest = tensors.manifest
     training = task_named(manifest.task).training()
     earlier_defaults = {} if restart else Checkpoint.of(out).state().earlier_defaults
+    begun = None if restart else Checkpoint.of(out).model_name()  # perhaps with another release's default
+    default = begun if begun in training.earlier_default_models else training.default_model(tensors, settings)
     model: Model | None = None
     folder = None
-    if source := init or manifest.init or training.starts_from:
+    if source := init or manifest.init or training.start_of(name or default):
         folder = model_folder(source)
         # What was not named here gives way to a model or a size that was.
-        wanted = name or (None if init or manifest.init else training.default_model(tensors))
+        wanted = name or (None if init or manifest.init else default)
         model, mismatch = _continued(folder, manifest, wanted, settings, training.models)
-        if init and mismatch:
+        if mismatch and (init or training.models[name or default].is_pretrained):
             raise InputError(mismatch)
     if model:
         recipe = model.recipe_for_fine_tuning()
     else:
-        kind = training.models[name or training.default_model(tensors)]
+        kind = training.models[name or default]
         shape = {
             key: value for key, value in (earlier_defaults | settings).items() if key in options_of(kind)
         }
@@ -102,7 +104,7 @@ def plan_run(
         raise InputError(f"{flag(setting)} is for {suited}, not {model.name}")
     recipe = replace(recipe, **{key: settings[key] for key in settings.keys() & asdict(recipe).keys()})
     if "epochs" not in settings:
-        recipe = replace(recipe, epochs=None) if recipe.minutes else training.lengthen(recipe, tensors)
+        recipe = replace(recipe, epochs=None) if recipe.minutes else training.lengthen(model, recipe, tensors)
     return Plan(manifest, out, model, recipe, folder)
 
 
@@ -115,9 +117,9 @@ def _continued(
 ) -> tuple[Model | None, str | None]:
     """The model that goes on from the one in this folder, or why there is none."""
     earlier = open_folder(folder, ModelManifest)
-    if earlier.vocabulary_hash != tensors.vocabulary_hash:
-        return None, f"the tensors have other vectors than {folder}; rerun midprocess with --init"
     kind = next((kind for kind in models.values() if earlier.name in (kind.name, kind.continues)), None)
+    if earlier.vocabulary_hash != tensors.vocabulary_hash and not (kind and kind.reads_text):
+        return None, f"the tensors have other vectors than {folder}; rerun midprocess with --init"
     if not kind:
         return None, f"{folder} is a {earlier.name}, which cannot go on with {tensors.task} questions"
     if name not in (None, kind.name):

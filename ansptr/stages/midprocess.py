@@ -51,7 +51,7 @@ def write_tensors(
     check_one_task([(folder, source.task) for folder, source in sources])
     task = sources[0][1].task
     training = task_named(task).training()
-    model = model_folder(init) if init else None if vectors else training.starts_from
+    model = model_folder(init) if init else None if vectors else training.words_from
     if model and open_folder(model, ModelManifest) and not (model / VOCABULARY_FOLDER).is_dir():
         raise InputError(f"{init}: is a baseline, which has nothing to fine-tune")
     if teacher and not training.distils:

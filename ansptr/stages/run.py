@@ -112,7 +112,10 @@ def run(
             return {}  # the results are the chief's
         if "test" in sets and (tested := _test(sets["test"], folder, job.init, work)):
             return tested
-    log.info("Validation scores, on %d questions that also chose the weights:", tensors.counts["valid"])
+    log.info(
+        "Validation scores, on %d questions that also chose the weights:",
+        read_manifest(folder, ModelManifest).counts["valid"],
+    )
     return scores
 
 

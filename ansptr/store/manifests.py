@@ -66,6 +66,7 @@ class ModelManifest(Manifest, kw_only=True, omit_defaults=True):
     view: str = ""
     two_towers: bool = False
     faq_weight: float = 0.0
+    story_weights: list[float] = field(default_factory=list)
 
     @property
     def name(self) -> str:

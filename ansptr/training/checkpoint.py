@@ -46,6 +46,12 @@ class Checkpoint:
             return state
         return RunState()
 
+    def model_name(self) -> str | None:
+        """Of the run that left a checkpoint here."""
+        with suppress(FileNotFoundError), self._open() as (_, stored):
+            return str(json.loads(stored["header"].item())["identity"]["model"])
+        return None
+
     def save(self, state: RunState, variables: Sequence[Any], best: list[Array]) -> None:
         header = {"format": FORMAT_VERSION, "identity": self.identity, "state": asdict(state)}
         arrays = {f"best/{i}": weight for i, weight in enumerate(best)}

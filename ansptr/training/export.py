@@ -49,7 +49,10 @@ def load_weights(graph: Graph, folder: Path) -> None:
     else:
         from ansptr.training.quantize import recovered_weights
 
-        stored = {f"{graph.name}/{name}": value for name, value in recovered_weights(folder).items()}
+        stored = {
+            f"{graph.name}/{name}": value
+            for name, value in recovered_weights(folder / graph.model.graph_in(folder)).items()
+        }
     for weight in graph.weights:
         if weight.path in stored:  # a layer that --init adds keeps its fresh weights
             weight.assign(stored[weight.path])

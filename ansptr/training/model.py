@@ -5,8 +5,10 @@ Only `define` and `losses` import Keras, so settings can be listed and checked a
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+from ansptr.runtimes.onnx import ONNX_GRAPH
 from ansptr.training.options import DropoutRate, Hidden, Option, options_of
 from ansptr.training.recipe import Recipe
 from ansptr.vocabulary.features import Layout
@@ -31,6 +33,7 @@ class Model:
     ignores: ClassVar[tuple[str, ...]] = ()  # settings of its recipe that mean nothing to it
     continues: ClassVar[str | None] = None  # another model whose weights it can start from
     is_pretrained: ClassVar[bool] = False  # it is imported, and cannot start from nothing
+    reads_text: ClassVar[bool] = False  # it takes texts from the tensors, and so needs none of their vectors
     fuses: ClassVar[bool] = False  # a compiled step compiles only the arithmetic between its products
     onnx: ClassVar[str | None] = None  # the type of the weights in its ONNX graph, if it gets one
 
@@ -61,6 +64,10 @@ class Model:
             return replace(self, vector_dimension=dimension)
         words = max(1, len(vocabulary.ranked_words))
         return replace(self, learned_words=words, learned_dimension=_LEARNED_DIMENSION)
+
+    def graph_in(self, folder: Path) -> str:
+        """Of a model that has no SavedModel, the ONNX graph to start from."""
+        return ONNX_GRAPH
 
     def may_change(self, setting: str, value: object) -> bool:
         """Whether trained weights still fit."""

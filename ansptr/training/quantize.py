@@ -7,7 +7,7 @@ import onnx
 from onnx import GraphProto, NodeProto, TensorProto
 from onnx.helper import make_node
 
-from ansptr.runtimes.onnx import ONNX_GRAPH, SHARED_TABLE, TABLE_INPUT
+from ansptr.runtimes.onnx import SHARED_TABLE, TABLE_INPUT
 from ansptr.store.files import Array, map_array
 
 # Without VNNI, an x86 adds two products in 16 bits, which overflow if a kernel uses the eighth bit.
@@ -23,14 +23,11 @@ def quantize(graph: GraphProto, weights: dict[str, Array]) -> None:
     graph.node.extend(nodes)
 
 
-def recovered_weights(model: Path) -> dict[str, Array]:
-    """Of a model that is stored only in int8, as nearly what they were as its rounding allows."""
-    stored = {
-        each.name: onnx.numpy_helper.to_array(each)
-        for each in onnx.load(model / ONNX_GRAPH).graph.initializer
-    }
+def recovered_weights(graph: Path) -> dict[str, Array]:
+    """Of a network that is stored only in int8, as nearly what they were as its rounding allows."""
+    stored = {each.name: onnx.numpy_helper.to_array(each) for each in onnx.load(graph).graph.initializer}
     if TABLE_INPUT not in stored:
-        stored[TABLE_INPUT] = map_array(model / SHARED_TABLE)
+        stored[TABLE_INPUT] = map_array(graph.with_name(SHARED_TABLE))
     return {
         name: value * stored[f"{name}/scales"] if value.dtype == np.int8 else value
         for name, value in stored.items()

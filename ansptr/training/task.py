@@ -53,9 +53,10 @@ class Training(Generic[_Tensors, AnyModel, AnyRecipe]):
     metric: str  # the validation score that picks the weights
     models: Mapping[str, type[AnyModel]]
     baselines: tuple[str, ...] = ()  # models that have no network
-    starts_from: Path | None = None  # the model whose words and weights the stages take by default
+    words_from: Path | None = None  # the model whose words `midprocess` takes by default
     run_fine_tunes: tuple[str, ...] = ()  # `run` takes the first of these that has the settings named
     distils = False  # its tensors can hold a teacher's logits
+    earlier_default_models: tuple[str, ...] = ()  # a run that began with one keeps it
     reads_other_files = False  # a set's answers and validation questions may be in files beside it
 
     load_corpus: Callable[[Path], Corpus]
@@ -67,15 +68,19 @@ class Training(Generic[_Tensors, AnyModel, AnyRecipe]):
     def tokenize(self, examples: list[Example], tally: Tally) -> Corpus:
         raise NotImplementedError
 
-    def default_model(self, tensors: _Tensors) -> str:
+    def default_model(self, tensors: _Tensors, settings: Json) -> str:
         raise NotImplementedError
+
+    def start_of(self, model: str) -> Path | None:
+        """The built-in model whose weights it takes by default, if they fit."""
+        return None
 
     def fit(self, model: AnyModel, tensors: _Tensors) -> AnyModel:
         """The model with the sizes that a run from scratch takes from the data."""
         raise NotImplementedError
 
-    def lengthen(self, recipe: AnyRecipe, tensors: _Tensors) -> AnyRecipe:
-        """The recipe with a default number of epochs that suits the data."""
+    def lengthen(self, model: AnyModel, recipe: AnyRecipe, tensors: _Tensors) -> AnyRecipe:
+        """The recipe with a default budget that suits the data."""
         return recipe
 
     def save_baseline(self, tensors: _Tensors, folder: Path, manifest: ModelManifest) -> None:

@@ -81,7 +81,13 @@ def load_vocabulary(parent: Path) -> Vocabulary:
 def of_words(vocabulary: Vocabulary) -> WordVocabulary:
     """For the models that read words."""
     if not isinstance(vocabulary, WordVocabulary):
-        raise InputError("a transformer's word pieces suit only that transformer, on span questions")
+        raise InputError("a transformer's word pieces suit only that transformer")
+    return vocabulary
+
+
+def of_pieces(vocabulary: Vocabulary) -> PieceVocabulary:
+    if not isinstance(vocabulary, PieceVocabulary):
+        raise InputError(f"{vocabulary.folder.parent}: has word vectors, and not a transformer's word pieces")
     return vocabulary
 
 

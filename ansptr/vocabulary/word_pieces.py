@@ -69,12 +69,16 @@ class PieceVocabulary:
         """Whether the word is common enough to be one piece."""
         return self._tokenizer.token_to_id(word) is not None
 
-    def one_row(self, question: list[int], text: list[int]) -> Inputs:
-        """In `ROW_LAYOUT`, from `first_ids`. The text loses its end if it does not fit."""
-        head = [*self.opening, *question[:MAX_QUESTION_PIECES], *self.between]
-        ids = np.array([[*head, *text[: POSITIONS - len(head) - len(self.closing)], *self.closing]], np.int32)
-        segments = np.arange(ids.size)[None] >= len(head)
-        return {"ids": ids, "segments": segments.astype(np.int32), "mask": np.ones(ids.shape, bool)}
+    def rows(self, pairs: Sequence[tuple[list[int], list[int]]]) -> Inputs:
+        """In `ROW_LAYOUT`, from the `first_ids` of questions and texts. A long text loses its end."""
+        heads = [[*self.opening, *question[:MAX_QUESTION_PIECES], *self.between] for question, _ in pairs]
+        room = POSITIONS - len(self.closing)
+        rows = [[*[*head, *text][:room], *self.closing] for head, (_, text) in zip(heads, pairs, strict=True)]
+        places = np.arange(max(map(len, rows)))
+        mask, in_head = (places < np.array([[len(each)] for each in lists]) for lists in (rows, heads))
+        ids = np.zeros(mask.shape, np.int32)
+        ids[mask] = list(chain.from_iterable(rows))
+        return {"ids": ids, "segments": (~in_head).astype(np.int32), "mask": mask}
 
     def word_logits(self, logits: Array, tokens: Array, words: Array) -> Array:
         """So that answers are whole words."""

@@ -1,0 +1,87 @@
+"""Fine-tune a cross-encoder to rank. Where questions have stories, it also weighs `StorySigns`."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from ansptr.choice.cross_batches import CrossBatches
+from ansptr.choice.cross_encoder import CrossEncoder
+from ansptr.choice.models.base import ChoiceModel, ChoiceRecipe
+from ansptr.choice.pairs import text_pair
+from ansptr.choice.ranker import ANSWERS, Ranker
+from ansptr.choice.scorers import CROSS_SHORTLIST, CrossEncoderScorer
+from ansptr.choice.story import STORY_READER, WEIGHTS, StorySigns, fit_weights
+from ansptr.choice.tensors import ChoiceTensors
+from ansptr.choice.validation import validate
+from ansptr.formats.example import Example
+from ansptr.progress import log
+from ansptr.runtimes.network import Network
+from ansptr.span.cascade import FIRST_STAGE
+from ansptr.store.builtin import COMPACT, STARTER
+from ansptr.store.files import Json, write_json
+from ansptr.store.folders import copy_folder
+from ansptr.store.manifests import ModelManifest
+from ansptr.training.plan import Plan
+from ansptr.vocabulary.stored import VOCABULARY_FOLDER, load_vocabulary, of_pieces
+
+_VALIDATED_CHARACTERS = 400_000  # read in each validation, which keeps them all to a fifth of a long run
+_FEWEST_VALIDATED = 20
+_ROW_CHARACTERS = 2400  # about what fits in a row
+_MOST_WEIGHED = 1500  # questions with stories; more hardly move so few weights
+_PRIOR_STRENGTH = 10.0
+
+
+class CrossTrainer:
+    def __init__(self, tensors: ChoiceTensors, plan: Plan[ChoiceModel, ChoiceRecipe]) -> None:
+        assert plan.init, "a pretrained model starts from its checkpoint"
+        self.tensors, self.vocabulary = tensors, of_pieces(load_vocabulary(plan.init))
+        self.examples = tensors.with_candidates(tensors.train.examples)
+        self.batches = CrossBatches(self.examples, self.vocabulary, plan.recipe)
+        self.valid = _within_budget(tensors.valid, tuple(tensors.faq))
+        self.signs = StorySigns(COMPACT) if any(e.context.strip() for e in self.examples) else None
+
+    def validate(self, network: Network) -> Json:
+        scorer = CrossEncoderScorer(CrossEncoder(network, self.vocabulary), self.signs, self._story_weights)
+        return validate(Ranker([scorer], tuple(self.tensors.faq)), self.valid)
+
+    def save(self, folder: Path, manifest: ModelManifest, best: Json, network: Network) -> None:
+        copy_folder(self.vocabulary.folder, folder / VOCABULARY_FOLDER)
+        write_json(folder / ANSWERS, self.tensors.faq)
+        manifest.counts = manifest.counts | {"valid": len(self.valid)}
+        if self.signs:
+            copy_folder(COMPACT, folder / STORY_READER)
+            copy_folder(STARTER, folder / STORY_READER / FIRST_STAGE)
+            manifest.story_weights = list(self._story_weights)
+
+    @cached_property
+    def _story_weights(self) -> tuple[float, ...]:
+        """The cross-encoder's weight is not fitted, as it knows these questions too well."""
+        told = [e for e in self.examples if e.context.strip() and len(e.candidates) <= CROSS_SHORTLIST]
+        told = [e for e in told if any(gold.text in e.candidates for gold in e.answers)]
+        if not (self.signs and told):
+            return WEIGHTS
+        told = random.Random(0).sample(told, min(len(told), _MOST_WEIGHED))
+        log.info("Reading the stories of %d questions", len(told))
+        fitted = fit_weights(self.signs(told), told, np.array(WEIGHTS[:-1]), _PRIOR_STRENGTH)
+        return *fitted.tolist(), WEIGHTS[-1]
+
+
+def characters_read(example: Example, candidates: int) -> int:
+    """About how many a cross-encoder reads of so many of a question's candidates."""
+    some = example.candidates[:: len(example.candidates) // 8 + 1]
+    mean = np.mean([min(sum(map(len, text_pair(example, text))), _ROW_CHARACTERS) for text in some] or [0])
+    return int(mean * min(candidates, len(example.candidates)))
+
+
+def _within_budget(examples: Sequence[Example], answers: tuple[str, ...]) -> list[Example]:
+    """They are in random order already."""
+    read = 0
+    for count, example in enumerate(examples):
+        read += characters_read(replace(example, candidates=example.candidates or answers), CROSS_SHORTLIST)
+        if read > _VALIDATED_CHARACTERS and count >= _FEWEST_VALIDATED:
+            return list(examples[:count])
+    return list(examples)
