@@ -9,6 +9,7 @@ from ansptr.layers.dropout import Dropout
 from ansptr.layers.fused import fused, fusing
 from ansptr.layers.onnx_operators import converting, onnx_operator
 from ansptr.layers.ops import Tensor, mask_bias
+from ansptr.layers.packing import Packing
 
 
 class TransformerBlock(keras.Layer):
@@ -25,22 +26,15 @@ class TransformerBlock(keras.Layer):
     def build(self, states_shape: object) -> None:
         """The layers build themselves when first called."""
 
-    def call(self, states: Tensor, real: Tensor, *, drop: Dropout, wanted: Tensor | None = None) -> Tensor:
-        """`states` is (batch * token, hidden), so that each dense layer is one product.
-
-        `real` is false on padding. The result is for all tokens, or for as many `wanted` ones from each row.
-        """
-
-        def in_rows(tokens: Tensor) -> Tensor:
-            return ops.reshape(tokens, (ops.shape(real)[0], -1, tokens.shape[-1]))
-
-        key, value = in_rows(self.key(states)), in_rows(self.value(states))
+    def call(
+        self, states: Tensor, *, packing: Packing, drop: Dropout, wanted: Tensor | None = None
+    ) -> Tensor:
+        """`states` are packed. The result is for all tokens, or for as many `wanted` ones from each row."""
+        key, value = packing.unpack(self.key(states)), packing.unpack(self.value(states))
         if wanted is not None:
-            states = ops.take(states, wanted, axis=0)
-        found = _attend(in_rows(self.query(states)), key, value, real, self.heads)
-        states = self.attention_norm(
-            states + drop.each(self.merge(ops.reshape(found, (-1, states.shape[-1]))))
-        )
+            states, packing = ops.take(states, wanted, axis=0), Packing(packing.real)
+        found = _attend(packing.unpack(self.query(states)), key, value, packing.real, self.heads)
+        states = self.attention_norm(states + drop.each(self.merge(packing.pack(found))))
         return self.output_norm(states + drop.each(self.narrow(self.widen(states))))
 
 
@@ -55,7 +49,7 @@ def _attend(query: Tensor, key: Tensor, value: Tensor, real: Tensor, heads: int)
     )  # each (batch, head, token, width)
     scores = ops.matmul(query * width**-0.5, ops.transpose(key, (0, 1, 3, 2)))
     found = ops.matmul(ops.softmax(scores + mask_bias(real, scores.dtype)[:, None, None]), value)
-    return ops.transpose(found, (0, 2, 1, 3))
+    return ops.reshape(ops.transpose(found, (0, 2, 1, 3)), (ops.shape(real)[0], -1, heads * width))
 
 
 class Norm(layers.LayerNormalization):

@@ -44,8 +44,10 @@ class Encoder(Model):
 
     def define_encoder(self, graph: "Graph") -> Callable[[Tensors, Tensor, "Dropout"], Tensor]:
         """It gives (batch * k, hidden) states, at (batch, k) places. The last block works on no others."""
-        from keras import layers, ops
+        from keras import backend, layers, ops
 
+        from ansptr.layers.fused import fusing
+        from ansptr.layers.packing import Packing, TightPacking
         from ansptr.layers.transformer_block import Norm, TransformerBlock
 
         sizes, hidden = self.encoder, self.hidden
@@ -63,13 +65,17 @@ class Encoder(Model):
         ]
 
         def encode(inputs: Tensors, places: Tensor, drop: "Dropout") -> Tensor:
-            batch, length = ops.shape(inputs["ids"])
+            # A compiled step needs its shapes to recur.
+            is_tight = drop.training and not fusing.get() and backend.backend() == "tensorflow"
+            packing, length = (
+                (TightPacking if is_tight else Packing)(inputs["mask"]),
+                ops.shape(inputs["ids"])[1],
+            )
             states = pieces(inputs["ids"]) + segments(inputs["segments"]) + positions(ops.arange(length))
-            states = drop.each(input_norm(ops.reshape(states, (-1, hidden))))  # (batch * piece, hidden)
+            states = drop.each(input_norm(packing.pack(states)))  # (piece, hidden)
             for block in blocks[:-1]:
-                states = block(states, inputs["mask"], drop=drop)
-            wanted = ops.reshape(places + length * ops.arange(batch)[:, None], (-1,))
-            return blocks[-1](states, inputs["mask"], drop=drop, wanted=wanted)
+                states = block(states, packing=packing, drop=drop)
+            return blocks[-1](states, packing=packing, drop=drop, wanted=packing.find(places))
 
         return encode
 
