@@ -12,10 +12,12 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from conftest import python_without_extras
+from sklearn.ensemble import GradientBoostingClassifier
 
 from ansptr import InputError, Ranker, Reader
 from ansptr.choice.faq import WEIGHT, fit_weight
 from ansptr.choice.scores import scorable, score_rankings
+from ansptr.choice.trees import as_json, leaves
 from ansptr.formats.example import Dataset, Example, Gold
 from ansptr.store.builtin import STARTER
 from ansptr.vocabulary.words import NO_VOCABULARY
@@ -60,10 +62,10 @@ def write_moves(path, seed):
     return path
 
 
-def test_the_default_starts_from_the_starter_and_ignores_the_order(ansptr, tmp_path):
+def test_fast_choice_starts_from_the_starter_and_ignores_the_order(ansptr, tmp_path):
     train, test = write_exam(tmp_path / "exam-train.csv", 0), write_exam(tmp_path / "exam-test.csv", 1)
     write_exam(tmp_path / "exam-dev.csv", 2)
-    outcome = ansptr("run", train, "--test", test, "--out", "m", "--epochs", 2)
+    outcome = ansptr("run", train, "--test", test, "--out", "m", "--epochs", 2, "--model", "fast-choice")
     assert "Training fast-choice" in outcome.err
     ours, starters = (tf.saved_model.load(model).weights for model in (tmp_path / "m", STARTER))
     for name, weight in starters.items():  # a few small steps away
@@ -135,6 +137,42 @@ def test_a_named_model_learns_through_the_stages(ansptr, tmp_path, model):
     seen, unseen = write("seen.csv", range(6)), write("unseen.csv", range(6, 9))
     settings = ("--model", model, "--hidden", 8, "--learning-rate", 0.05, "--epochs", 25, "--dropout", 0)
     assert ansptr("run", seen, "--test", unseen, "--out", "m", *settings).json["accuracy"] > 60
+
+
+def test_stacked_blstms_trees_find_by_bm25_what_its_network_has_not_learnt(ansptr, tmp_path):
+    def write(name, numbers):
+        rows = [(f"Where is box{n}?", f"box{n + 1} is here", f"box{n} is here", "B") for n in numbers]
+        return write_rows(tmp_path / name, [("question", "A", "B", "answer"), *rows])
+
+    files = (
+        write("a.csv", range(4)),
+        "--valid",
+        write("b.csv", range(10, 50)),
+        "--test",
+        write("c.csv", range(60, 80)),
+    )
+    settings = (
+        "--model",
+        "stacked-blstm",
+        "--no-keywords",
+        "--hidden",
+        2,
+        "--epochs",
+        1,
+        "--learning-rate",
+        1e-9,
+    )
+    assert ansptr("run", *files, "--out", "m", *settings).json["accuracy"] == 100
+    assert json.loads((tmp_path / "m/manifest.json").read_text())["validation"]["accuracy"] < 90
+
+
+def test_stored_trees_score_as_the_library_does():
+    rows = np.random.default_rng(0).normal(size=(200, 3)).astype(np.float32)
+    boosted = GradientBoostingClassifier(learning_rate=0.05, init="zero").fit(
+        rows, rows[:, 0] > rows[:, 1] ** 2
+    )
+    stored = json.loads(json.dumps([as_json(stage.tree_) for [stage] in boosted.estimators_]))
+    np.testing.assert_allclose(sum(leaves(tree, rows) for tree in stored), boosted.decision_function(rows))
 
 
 def test_an_faq_is_searched_with_questions_alone(ansptr, tmp_path):

@@ -12,6 +12,7 @@ from ansptr.choice.corpus import Choices
 from ansptr.choice.models import MODELS
 from ansptr.choice.views import VIEWS, Item
 from ansptr.formats.example import Example
+from ansptr.text.words import stem
 from ansptr.training.graph import build_graph
 from ansptr.vocabulary.vectors import Vectors
 from ansptr.vocabulary.words import WordVocabulary
@@ -39,6 +40,10 @@ SEPARATOR = np.ones((1, WIDTH))
 
 def words(*texts):
     return np.vstack([np.empty((0, WIDTH)), *(TABLE.vectors[CHOICES.tokens.ids_of(text)] for text in texts)])
+
+
+def spelt(*texts):
+    return [stem(CHOICES.tokens.words[i].lower()) for text in texts for i in CHOICES.tokens.ids_of(text)]
 
 
 def built(name, **changes):
@@ -113,6 +118,9 @@ def test_stacked_blstm():
 
     def labels(item, candidate):
         h = np.vstack([words(*item.story, item.question), SEPARATOR, words(candidate)])
+        asked, offered = spelt(*item.story, item.question), spelt(candidate)
+        shared = set(asked) & set(offered) - {"it", "is", "a"}
+        h = np.column_stack([h, [5 * (word in shared) for word in (*asked, None, *offered)]])
         for layer in (model.read_0, model.read_1, model.read_2):
             h = bilstm(layer, h)
         return sigmoid(dense(model.label, h))

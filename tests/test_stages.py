@@ -121,10 +121,31 @@ def choice_tensors(tmp_path):
     ],
 )
 def test_naming_a_default_changes_nothing(choice_tensors, tmp_path, model, init, settings):
-    default = plan_run(choice_tensors, tmp_path / "m", None, None, {})
+    default = plan_run(choice_tensors, tmp_path / "m", "fast-choice", None, {})
     assert default.init == STARTER
     assert plan_run(choice_tensors, tmp_path / "m", model, init, settings) == default
     assert plan_run(choice_tensors, tmp_path / "m", None, None, {"hidden": 8}).init is None
+
+
+@pytest.mark.parametrize(
+    ("model", "init", "settings"),
+    [("cross-encoder", None, {}), (None, "compact", {}), (None, None, {"batch_size": 16})],
+)
+def test_the_default_for_choice_questions_is_compacts_cross_encoder(
+    choice_tensors, tmp_path, model, init, settings
+):
+    default = plan_run(choice_tensors, tmp_path / "m", None, None, {})
+    assert (default.model.name, default.origin) == ("cross-encoder", "fine-tuning compact")
+    assert plan_run(choice_tensors, tmp_path / "m", model, init, settings) == default
+
+
+def test_a_run_that_began_as_fast_choice_goes_on_as_it(choice_tensors, tmp_path):
+    begun = plan_run(choice_tensors, tmp_path / "m", "fast-choice", None, {})
+    begun.checkpoint.save(RunState(), [], [])
+    assert plan_run(choice_tensors, tmp_path / "m", None, None, {}) == begun
+    assert (
+        plan_run(choice_tensors, tmp_path / "m", None, None, {}, restart=True).model.name == "cross-encoder"
+    )
 
 
 @pytest.mark.parametrize("restart", [False, True])

@@ -6,7 +6,7 @@ import numpy as np
 
 from ansptr.choice.models.base import ChoiceRecipe
 from ansptr.choice.pairs import text_pair
-from ansptr.choice.scorers import CROSS_SHORTLIST, shortlists
+from ansptr.choice.scorers import CROSS_SHORTLIST, shortened
 from ansptr.choice.views import in_turn
 from ansptr.formats.example import Example
 from ansptr.training.batches import Draw, Split
@@ -53,11 +53,8 @@ class CrossBatches:
         self, example: Example, right: str, chance: np.random.Generator
     ) -> list[tuple[list[int], list[int]]]:
         """The right one first. Of a long list, the wrong ones are those that would be read in ranking it."""
-        [order], golds = shortlists([example], CROSS_SHORTLIST), {gold.text for gold in example.answers}
-        wrong = [
-            text
-            for i in chance.permutation(order[:CROSS_SHORTLIST])
-            if (text := example.candidates[i]) not in golds
-        ]
+        ([short], _), golds = shortened([example], CROSS_SHORTLIST), {gold.text for gold in example.answers}
+        order = chance.permutation(len(short.candidates))
+        wrong = [text for i in order if (text := short.candidates[i]) not in golds]
         pairs = [text_pair(example, text) for text in (right, *wrong[: self.recipe.candidates - 1])]
         return list(zip(*map(self.vocabulary.first_ids, zip(*pairs, strict=True)), strict=True))

@@ -17,6 +17,7 @@ from ansptr.choice.faq_matcher import MATCH, Matches
 from ansptr.choice.faq_model import FAQ, FaqModel
 from ansptr.choice.scorers import CrossEncoderScorer, NetworkScorer, ReaderScorer, Scorer, TowerScorer
 from ansptr.choice.story import STORY_READER, WEIGHTS, StorySigns
+from ansptr.choice.trees import TREES, TreeScorer
 from ansptr.errors import InputError
 from ansptr.formats.example import Example
 from ansptr.formats.predictions import JsonRecord
@@ -99,6 +100,10 @@ class Ranker:
             return cls([FaqModel.load(folder, faq)], tuple(faq))
         if manifest.name in BASELINES:
             vocabulary, ranker = NO_VOCABULARY, cls([BASELINES[manifest.name]], tuple(faq))
+        elif TREES in manifest.files:
+            vocabulary = of_words(load_vocabulary(folder))
+            network = NetworkScorer(load_network(folder), vocabulary, manifest.view)
+            ranker = cls([TreeScorer(network, read_json(folder / TREES))], tuple(faq))
         else:
             vocabulary = of_words(load_vocabulary(folder))
             ranker = cls.of_network(

@@ -43,7 +43,7 @@ class NetworkScorer:
         return self.view == "one-row"
 
     def __call__(self, examples: Sequence[Example]) -> list[Array]:
-        return _of_shortlists(self.outputs, examples)
+        return of_shortlists(self.outputs, examples)
 
     def outputs(self, examples: Sequence[Example], name: str = "scores") -> list[Array]:
         """For each question, that output's row for each candidate."""
@@ -117,7 +117,7 @@ class CrossEncoderScorer:
     weights: Sequence[float] = WEIGHTS  # of the signs and the logit, where there is a story
 
     def __call__(self, examples: Sequence[Example]) -> list[Array]:
-        return _of_shortlists(self._score, examples, CROSS_SHORTLIST)
+        return of_shortlists(self._score, examples, CROSS_SHORTLIST)
 
     def _score(self, examples: Sequence[Example]) -> list[Array]:
         logits = self.encoder.score(text_pair(e, text) for e in examples for text in e.candidates)
@@ -136,7 +136,7 @@ class ReaderScorer:
     reader: Reader
 
     def __call__(self, examples: Sequence[Example]) -> list[Array]:
-        return _of_shortlists(self._score, examples)
+        return of_shortlists(self._score, examples)
 
     def _score(self, examples: Sequence[Example]) -> list[Array]:
         stories = [(e.question, e.context) for e in examples if e.context.strip()]
@@ -154,28 +154,26 @@ class ReaderScorer:
         return scores
 
 
-def shortlists(examples: Sequence[Example], most: int) -> list[Array]:
-    """The order in which to take each question's candidates: BM25's, if there are more than `most`."""
+def shortened(examples: Sequence[Example], most: int) -> tuple[list[Example], list[Array]]:
+    """With BM25's best candidates, where there are more than `most`, and the order of them all."""
     lexical = iter(bm25([example for example in examples if len(example.candidates) > most]))
-    return [
+    orders = [
         np.argsort(-next(lexical), kind="stable")
         if len(e.candidates) > most
         else np.arange(len(e.candidates))
         for e in examples
     ]
+    pairs = zip(examples, orders, strict=True)
+    return [replace(e, candidates=tuple(e.candidates[i] for i in order[:most])) for e, order in pairs], orders
 
 
-def _of_shortlists(
+def of_shortlists(
     score: Callable[[Sequence[Example]], list[Array]], examples: Sequence[Example], most: int = SHORTLIST
 ) -> list[Array]:
-    orders = shortlists(examples, most)
-    shortened = [
-        replace(example, candidates=tuple(example.candidates[i] for i in order[:most]))
-        for example, order in zip(examples, orders, strict=True)
-    ]
+    short, orders = shortened(examples, most)
     return [
         np.append(found, found.min() - 1 - np.arange(len(order) - len(found)))[np.argsort(order)]
-        for found, order in zip(score(shortened), orders, strict=True)
+        for found, order in zip(score(short), orders, strict=True)
     ]
 
 

@@ -16,7 +16,9 @@ from ansptr.choice.faq import fit_weight
 from ansptr.choice.models import MODELS
 from ansptr.choice.models.base import ChoiceModel, ChoiceRecipe
 from ansptr.choice.ranker import ANSWERS, Ranker
+from ansptr.choice.scorers import NetworkScorer
 from ansptr.choice.tensors import ChoiceTensors, save_tensors
+from ansptr.choice.trees import FEWEST_QUESTIONS, TREES, TreeScorer
 from ansptr.choice.validation import validate
 from ansptr.formats.example import Example
 from ansptr.progress import log
@@ -54,7 +56,20 @@ class ChoiceTrainer:
         copy_folder(self.vocabulary.folder, folder / VOCABULARY_FOLDER)
         save_description(self.vocabulary, folder)
         manifest.view, manifest.two_towers = self.model.view, self.model.two_towers
-        _save_answers(self._ranker(network), self.vocabulary, self.tensors, folder, manifest)
+        ranker = self.finished(network)
+        if isinstance(scorer := ranker.scorers[0], TreeScorer):
+            log.info("Fitted boosted trees on the validation questions, whose scores leave them out")
+            write_json(folder / TREES, scorer.trees)
+        _save_answers(ranker, self.vocabulary, self.tensors, folder, manifest)
+
+    def finished(self, network: Network) -> Ranker:
+        """With what is fitted once the network is trained."""
+        ranker, valid = self._ranker(network), self.tensors.valid
+        if not self.model.is_boosted or len(valid) < FEWEST_QUESTIONS:
+            return ranker
+        listed = [replace(example, candidates=example.candidates or ranker.answers) for example in valid]
+        scorer = TreeScorer.fit(NetworkScorer(network, self.vocabulary, self.model.view), listed)
+        return replace(ranker, scorers=[scorer])
 
     def _ranker(self, network: Network) -> Ranker:
         model = self.model

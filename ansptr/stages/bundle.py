@@ -22,7 +22,15 @@ _ANSWERING_CODE = (
     "*.py cli/__init__.py cli/predict.py cli/shell.py stages/__init__.py stages/predict.py stages/sources.py "
     "choice/*.py span/*.py runtimes/*.py vocabulary/*.py formats/*.py text/*.py store/*.py"
 )
-_NOT_FOR_ANSWERING = ("batches.py", "explain.py", "report.py", "teacher.py", "tensors.py", "training.py")
+_NOT_FOR_ANSWERING = (
+    "batches.py",
+    "explain.py",
+    "report.py",
+    "teacher.py",
+    "tensors.py",
+    "training.py",
+    "validation.py",
+)
 _REQUIREMENTS = ("numpy", "nltk", "joblib", "filelock", "msgspec", "tqdm", "pyprind")
 _FOR_INPUT_FILES = ("beautifulsoup4", "openpyxl")
 _SCRIPT = '''"""Usage: python predict.py INPUT predictions.json"""
@@ -51,7 +59,7 @@ def bundle(model: PathLike, out: PathLike) -> None:
         copies |= {Path("model", FIRST_STAGE, name): first / name for name in names}
     code = (file for pattern in _ANSWERING_CODE.split() for file in _PACKAGE.glob(pattern))
     copies |= {
-        file.relative_to(_PACKAGE.parent): file for file in code if file.name not in _NOT_FOR_ANSWERING
+        file.relative_to(_PACKAGE.parent): file for file in code if not file.name.endswith(_NOT_FOR_ANSWERING)
     }
     needs = [*_runtimes(manifest), *_REQUIREMENTS, *_FOR_INPUT_FILES, *task.REQUIREMENTS]
     if any(name.endswith("tokenizer.json") for name in manifest.files):

@@ -8,7 +8,11 @@ from ansptr.store.files import Json
 FORMAT_VERSION = 3
 
 _BEFORE_SELF_ATTENTION = {"self_attention": False}
-_BEFORE_WORD_LINKS = {"hops": 2, "word_links": False}  # which format 3 had at first
+# Settings that a model has gained since, each with the value that gives the earlier design.
+_GAINED: dict[str, Json] = {
+    "story-hops": {"hops": 2, "word_links": False},
+    "stacked-blstm": {"keywords": False},
+}
 _STARTER_WORDS = "b6c6fddadc537dcd6f9fb82e89571d28fe31edb2ed8c599b6103c8a897c52e84"  # its vocabulary's hash
 
 
@@ -26,8 +30,8 @@ def upgrade_manifest(stored: Json, path: Path) -> Json:
         stored |= {"tensors_vocabulary_hash": vocabulary, "init": init}
         if stored["task"] == "choice" and "settings" in stored:
             stored["settings"]["precision"] = "float32"
-    if is_model and stored["architecture"]["name"] == "story-hops":
-        stored["architecture"] = _BEFORE_WORD_LINKS | stored["architecture"]
+    if is_model:
+        stored["architecture"] = _GAINED.get(stored["architecture"]["name"], {}) | stored["architecture"]
     return stored
 
 
@@ -35,9 +39,9 @@ def upgrade_checkpoint(header: Json, path: Path) -> Json:
     if _version(header, path) < 2 and header["identity"]["model"] == "fast-match":
         header["identity"] |= _BEFORE_SELF_ATTENTION
         header["state"]["earlier_defaults"] = _BEFORE_SELF_ATTENTION
-    if header["identity"]["model"] == "story-hops" and "word_links" not in header["identity"]:
-        header["identity"] |= _BEFORE_WORD_LINKS
-        header["state"]["earlier_defaults"] = _BEFORE_WORD_LINKS
+    if (gained := _GAINED.get(header["identity"]["model"], {})).keys() - header["identity"].keys():
+        header["identity"] |= gained
+        header["state"]["earlier_defaults"] = gained
     return header
 
 

@@ -27,6 +27,7 @@ class ChoiceModel(Model):
     recipe: ClassVar[ChoiceRecipe]
     answer_shape = (None,)
     view: ClassVar[str]  # how it sees its questions: one of `VIEWS`
+    is_boosted: ClassVar[bool] = False  # trees weigh its `pooled` output and BM25
     two_towers: ClassVar[bool] = False  # a candidate's code does not depend on the question
 
     def layout(self) -> Layout:

@@ -1,7 +1,8 @@
 """`stacked-blstm` (Wang and Nyberg, ACL 2015): `question <S> answer` through three BiLSTMs.
 
-The label is predicted at each step. The LSTMs are trained on the mean of those predictions. The score
-weighs their mean, sum and max, by a logistic regression where the paper has boosted trees.
+A word that both texts have is marked, which the paper does for names and numbers only. The label is
+predicted at each step, and the LSTMs are trained on the mean of those predictions. A logistic regression over
+their mean, sum and max picks the weights. The paper's boosted trees, in `choice/trees.py`, then take over.
 """
 
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ _SUM_SCALE = 0.02  # brings the sum to the size of the other two
 @dataclass(frozen=True, kw_only=True)
 class StackedBlstm(ChoiceModel):
     name = "stacked-blstm"
+    is_boosted = True
     recipe = ChoiceRecipe(learning_rate=0.001, batch_size=16)
 
     hidden: Hidden = 128
