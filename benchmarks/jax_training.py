@@ -25,7 +25,6 @@ from ansptr.training.batches import Batches, Split
 from ansptr.training.graph import Graph, build_graph
 from ansptr.training.optimizer import build_optimizer, learning_rate
 from ansptr.training.plan import Plan
-from ansptr.training.recipe import VALIDATIONS
 from ansptr.training.task import Trainer
 from ansptr.vocabulary.features import Inputs, Layout
 
@@ -91,7 +90,7 @@ def train(plan: Plan[Any, Any], trainer: Trainer, metric: str, init: Mapping[str
         return loss, *optimizer.stateless_apply(state, gradients, weights)
 
     network_of, steps = _networks(graph, frozen), batches.per_epoch * plan.recipe.epochs
-    due = {round(share * steps) for share in (*VALIDATIONS, 1)}
+    due = {round(share * steps) for share in (*plan.model.validations, 1)}
     history: list[Json] = []
     best, losses = weights, []
     for step, batch in enumerate(_padded(plan, batches, steps)):

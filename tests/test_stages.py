@@ -129,7 +129,7 @@ def test_naming_a_default_changes_nothing(choice_tensors, tmp_path, model, init,
 
 @pytest.mark.parametrize(
     ("model", "init", "settings"),
-    [("cross-encoder", None, {}), (None, "compact", {}), (None, None, {"batch_size": 16})],
+    [("cross-encoder", None, {}), (None, "compact", {}), (None, None, {"batch_size": 8})],
 )
 def test_the_default_for_choice_questions_is_compacts_cross_encoder(
     choice_tensors, tmp_path, model, init, settings

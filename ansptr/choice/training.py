@@ -38,7 +38,7 @@ _QUESTIONS_PER_CLASS = 3  # from here up, answers are classes to learn, not text
 _ENOUGH_FROM_SCRATCH = 500  # questions; with fewer, what the starter knows is worth more
 _MOST_EPOCHS = 150
 # A transformer that would read more than this by default gets a time budget too.
-_TOO_MANY_CHARACTERS, _MINUTES = 8_000_000, 12.0
+_TOO_MANY_CHARACTERS, _MINUTES = 6_000_000, 12.0
 _SAMPLED = 100  # questions, to tell that
 
 

@@ -16,7 +16,6 @@ from ansptr.training.batches import Batches, Draw
 from ansptr.training.checkpoint import Checkpoint, RunState
 from ansptr.training.graph import Graph
 from ansptr.training.optimizer import learning_rate
-from ansptr.training.recipe import VALIDATIONS
 from ansptr.training.signals import DeferredStop
 from ansptr.training.step import Stepper, worth_compiling
 from ansptr.training.strategy import WORKER_LOST, Strategy
@@ -110,7 +109,9 @@ class Loop:
                 if int(before * _LOSS_POINTS) < int(self.progress() * _LOSS_POINTS):
                     state.losses.append((state.step, float(np.mean(losses))))
                     losses.clear()
-                state.is_validation_due |= any(before < share <= self.progress() for share in VALIDATIONS)
+                state.is_validation_due |= any(
+                    before < share <= self.progress() for share in self.graph.model.validations
+                )
                 if stopping or time.monotonic() > next_checkpoint:
                     next_checkpoint = self._save()
                     watch(state)

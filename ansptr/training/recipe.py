@@ -5,8 +5,6 @@ from typing import Annotated, Self
 
 from ansptr.training.options import Option
 
-VALIDATIONS = (0.25, 0.5, 0.75, 0.9)  # shares of a run, besides its end
-
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:

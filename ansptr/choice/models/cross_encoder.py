@@ -22,10 +22,11 @@ class CrossEncoderModel(Encoder, ChoiceModel):
 
     name = "cross-encoder"
     recipe = ChoiceRecipe(
-        learning_rate=0.00005, weight_decay=0.01, batch_size=16, epochs=2, candidates=8, least_steps=40
+        learning_rate=0.00005, weight_decay=0.01, batch_size=8, epochs=1, candidates=6, least_steps=80
     )
     continues = Transformer.name
     reads_text = True
+    validations = (0.6,)
 
     activation: str = "tanh"  # of the layer between the first marker's state and the score
 
