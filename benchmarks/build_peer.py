@@ -15,17 +15,28 @@ import torch
 from int8_peer import peer_folder
 from onnxruntime.quantization import quantize_dynamic
 from onnxruntime.transformers.optimizer import optimize_model
-from transformers import AutoModelForQuestionAnswering, AutoTokenizer
+from transformers import (
+    AutoConfig,
+    AutoModelForQuestionAnswering,
+    AutoModelForSequenceClassification,
+    AutoTokenizer,
+)
 
 
 class Logits(torch.nn.Module):
+    """A reader's for the start and the end, or a cross-encoder's one."""
+
     def __init__(self, checkpoint: str) -> None:
         super().__init__()
-        self.model = AutoModelForQuestionAnswering.from_pretrained(checkpoint, attn_implementation="eager")
+        ranks = AutoConfig.from_pretrained(checkpoint).architectures[0].endswith("Classification")
+        kind = AutoModelForSequenceClassification if ranks else AutoModelForQuestionAnswering
+        self.model = kind.from_pretrained(checkpoint, attn_implementation="eager")
+        self.inputs = ["input_ids", "attention_mask", *["token_type_ids"] * ranks]
+        self.outputs = ["logits"] if ranks else ["start_logits", "end_logits"]
 
-    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> tuple[torch.Tensor, ...]:
-        found = self.model(input_ids=input_ids, attention_mask=attention_mask)
-        return found.start_logits, found.end_logits
+    def forward(self, *inputs: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        found = self.model(**dict(zip(self.inputs, inputs, strict=True)))
+        return tuple(found[name] for name in self.outputs)
 
 
 def build(checkpoint: str, folder: Path) -> None:
@@ -33,7 +44,7 @@ def build(checkpoint: str, folder: Path) -> None:
     tokenizer, network = AutoTokenizer.from_pretrained(checkpoint), Logits(checkpoint).eval()
     tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
     sample = tokenizer(["Who?", "Who is it?"], ["Ann.", "It is Ann."], padding=True, return_tensors="pt")
-    inputs, outputs = ["input_ids", "attention_mask"], ["start_logits", "end_logits"]
+    inputs, outputs = network.inputs, network.outputs
     with tempfile.TemporaryDirectory() as scratch:
         plain, fused = (str(Path(scratch, name)) for name in ("plain.onnx", "fused.onnx"))
         torch.onnx.export(

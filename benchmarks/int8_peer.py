@@ -40,22 +40,31 @@ class Int8Peer:
         options.intra_op_num_threads = cores // self.threads
         self.session = onnxruntime.InferenceSession(folder / "model.onnx", options)
 
-    def answer_batch(self, pairs: Sequence[tuple[str, str]], abstain: bool = False) -> list[str]:
-        rows = self.tokenizer.encode_batch([(question.strip(), context) for question, context in pairs])
+    def read(self, rows: Sequence[Encoding]) -> list[tuple[np.ndarray, ...]]:
+        """Each row's outputs."""
         order = sorted(range(len(rows)), key=lambda i: -len(rows[i]))
-        answers = [""] * len(rows)
+        wanted = [each.name for each in self.session.get_inputs()]
 
-        def read(members: list[int]) -> None:
+        def read_batch(members: list[int]) -> dict[int, tuple[np.ndarray, ...]]:
             mask = np.arange(len(rows[members[0]])) < np.array([[len(rows[i])] for i in members])
-            ids = np.ones(mask.shape, np.int64)
+            ids, types = np.ones(mask.shape, np.int64), np.zeros(mask.shape, np.int64)
             ids[mask] = np.concatenate([rows[i].ids for i in members])
-            logits = self.session.run(None, {"input_ids": ids, "attention_mask": mask.astype(np.int64)})
-            for i, start, end in zip(members, *logits, strict=True):
-                answers[i] = best_answer(rows[i], pairs[i][1], start, end, abstain)
+            types[mask] = np.concatenate([rows[i].type_ids for i in members])
+            inputs = {"input_ids": ids, "attention_mask": mask.astype(np.int64), "token_type_ids": types}
+            outputs = self.session.run(None, {name: inputs[name] for name in wanted})
+            return dict(zip(members, zip(*outputs, strict=True), strict=True))
 
         with ThreadPoolExecutor(self.threads) as pool:
-            list(pool.map(read, (order[i : i + self.batch] for i in range(0, len(order), self.batch))))
-        return answers
+            parts = pool.map(
+                read_batch, (order[i : i + self.batch] for i in range(0, len(order), self.batch))
+            )
+            found = {i: outputs for part in parts for i, outputs in part.items()}
+        return [found[i] for i in range(len(rows))]
+
+    def answer_batch(self, pairs: Sequence[tuple[str, str]], abstain: bool = False) -> list[str]:
+        rows = self.tokenizer.encode_batch([(question.strip(), context) for question, context in pairs])
+        each = zip(rows, pairs, self.read(rows), strict=True)
+        return [best_answer(row, context, start, end, abstain) for row, (_, context), (start, end) in each]
 
 
 def best_answer(row: Encoding, context: str, start: np.ndarray, end: np.ndarray, abstain: bool) -> str:

@@ -112,7 +112,10 @@ class ChoiceTraining(Training[ChoiceTensors, ChoiceModel, ChoiceRecipe]):
             return "story-hops"
         # A transformer has its own vectors and size, so whoever names those wants a smaller network.
         takes_all = settings.keys() <= MODELS[CROSS_ENCODER].options().keys() - {"hidden"}
-        return CROSS_ENCODER if takes_all and not tensors.manifest.settings["vectors"] else "fast-choice"
+        needs_words = tensors.manifest.settings["vectors"] or any(
+            tensors.faq.values()
+        )  # to match an FAQ's questions
+        return CROSS_ENCODER if takes_all and not needs_words else "fast-choice"
 
     def start_of(self, model: str) -> Path:
         return COMPACT if model == CROSS_ENCODER else STARTER

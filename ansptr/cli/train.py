@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def add_training_options(parser: ArgumentParser) -> None:
     from ansptr.stages.configure import all_options, model_names
 
-    defaults = "default: match-lstm; for choice questions, fast-choice or story-hops"
+    defaults = "default: match-lstm; for choice questions, cross-encoder or story-hops"
     parser.add_argument("--model", metavar="NAME", help=f"{', '.join(model_names())} ({defaults})")
     parser.add_argument(
         "--init", metavar="MODEL", help="fine-tune this model, 'compact', 'starter' or 'accurate'"
