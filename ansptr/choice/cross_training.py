@@ -31,8 +31,10 @@ from ansptr.vocabulary.stored import VOCABULARY_FOLDER, load_vocabulary, of_piec
 _VALIDATED_CHARACTERS = 400_000  # read in each validation, which keeps them all to a fifth of a long run
 _FEWEST_VALIDATED = 20
 _ROW_CHARACTERS = 2400  # about what fits in a row
-_MOST_WEIGHED = 1500  # questions with stories; more hardly move so few weights
+_MOST_WEIGHED = 500  # questions with stories; more hardly move so few weights
 _PRIOR_STRENGTH = 10.0
+# Of the signs' score and of the logit, which say much the same. Chosen on MCTest's validation files.
+_SIGNS_SHARE, _LOGIT_SHARE = 0.75, 0.45
 
 
 class CrossTrainer:
@@ -67,7 +69,7 @@ class CrossTrainer:
         told = random.Random(0).sample(told, min(len(told), _MOST_WEIGHED))
         log.info("Reading the stories of %d questions", len(told))
         fitted = fit_weights(self.signs(told), told, np.array(WEIGHTS[:-1]), _PRIOR_STRENGTH)
-        return *fitted.tolist(), WEIGHTS[-1]
+        return *(_SIGNS_SHARE * fitted).tolist(), _LOGIT_SHARE
 
 
 def characters_read(example: Example, candidates: int) -> int:

@@ -22,7 +22,7 @@ class CrossEncoderModel(Encoder, ChoiceModel):
 
     name = "cross-encoder"
     recipe = ChoiceRecipe(
-        learning_rate=0.00005, weight_decay=0.01, batch_size=8, epochs=1, candidates=6, least_steps=80
+        learning_rate=0.00006, weight_decay=0.01, batch_size=8, epochs=1, candidates=6, least_steps=80
     )
     continues = Transformer.name
     reads_text = True
