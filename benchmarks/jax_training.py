@@ -124,7 +124,9 @@ def _networks(graph: Graph, frozen: list[Any]) -> Any:
 
 def _unpadded(outputs: Mapping[str, Any], inputs: Inputs) -> dict[str, Array]:
     like = inputs.get("choices", inputs.get("passage_mask"))
-    rows = {name: inputs[name].shape[:1] for name in ("questions", "candidates") if name in inputs}
+    rows: dict[str, Any] = {
+        name: inputs[name].shape[:1] for name in ("questions", "candidates") if name in inputs
+    }
     shape = inputs["ids"].shape[:1] if like is None else like.shape
     return {
         name: np.asarray(value)[tuple(map(slice, rows.get(name, shape)))] for name, value in outputs.items()

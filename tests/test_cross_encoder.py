@@ -49,7 +49,7 @@ def test_the_default_learns_an_exam_and_ignores_the_order(ansptr, tmp_path):
 def test_any_transformer_can_be_taught_to_rank(ansptr, tmp_path, transformer):
     def write(name, numbers):
         rows = [
-            (f"Pick {n}", *order, "good") for n in numbers for order in permutations(["good", "bad", "ill"])
+            (f"Pick {n}", *order, "ill") for n in numbers for order in permutations(["good", "bad", "ill"])
         ]
         return write_rows(tmp_path / name, [("question", "A", "B", "C", "answer"), *rows])
 

@@ -34,7 +34,7 @@ class CrossBatches:
 
     def build(self, draw: Draw, step: int, split: Split, progress: float, fixed_shape: bool) -> list[Inputs]:
         chance = np.random.default_rng([self.recipe.seed, step, 1])
-        groups = [self._group(*self.rows[row], chance) for row in draw.rows]
+        groups = [self._group(example, right, chance) for example, right in (self.rows[i] for i in draw.rows)]
         places, weight = split.even_out(np.arange(len(groups)), len(groups), self.recipe.batch_size)
 
         def part(mine: slice) -> Inputs:

@@ -28,7 +28,7 @@ def best_sentences(story: str, searches: dict[str, float], characters: int) -> l
     """About so many characters of them, in their order. Each search has its weight."""
     sentences, lengths, index = _indexed(story)
     found = ((index.scores(text), weight) for text, weight in searches.items())
-    matches = sum(weight * scores / max(scores.max(), 1e-6) for scores, weight in found)
+    matches = np.sum([weight * scores / max(scores.max(), 1e-6) for scores, weight in found], 0)
     order = np.argsort(-np.convolve(matches, _NEIGHBOURS)[1:-1], kind="stable")
     fitting = (lengths[order].cumsum() - lengths[order] / 2 <= characters).sum()
     return [sentences[i][: 2 * characters] for i in np.sort(order[: max(fitting, 1)])]
