@@ -8,6 +8,8 @@ from contextvars import ContextVar
 from functools import cache
 from typing import Any
 
+import tensorflow as tf
+
 from ansptr.layers.ops import Tensor
 
 fusing: ContextVar[bool] = ContextVar("fusing", default=False)  # while a training step is traced
@@ -15,8 +17,6 @@ fusing: ContextVar[bool] = ContextVar("fusing", default=False)  # while a traini
 
 def fused(function: Callable[..., Tensor], *tensors: Tensor, **constants: float) -> Tensor:
     """`function` of these, in float32. Only they are kept for the gradient, which computes it again."""
-    import tensorflow as tf
-
     forward, backward = _compiled(function, *constants.items())
 
     @tf.custom_gradient
@@ -28,8 +28,6 @@ def fused(function: Callable[..., Tensor], *tensors: Tensor, **constants: float)
 
 @cache
 def _compiled(function: Callable[..., Tensor], *constants: tuple[str, float]) -> tuple[Any, Any]:
-    import tensorflow as tf
-
     def forward(*inputs: Tensor) -> Tensor:
         exact = (tf.cast(each, tf.float32) for each in inputs)
         return tf.cast(function(*exact, **dict(constants)), inputs[0].dtype)

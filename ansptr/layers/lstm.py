@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import keras
+import tensorflow as tf
 from keras import ops
 
 from ansptr.layers.lstm_cell import cell, cell_gradient, kernel_gradient, previous, remembering_bias
@@ -32,7 +33,7 @@ class Lstm(keras.Layer):
         """(time, batch, width) and a `step_mask` to (time, batch, directions * hidden)."""
         if converting.get():
             return _in_onnx(inputs, real, self.directions)
-        if not training and self.compute_dtype == "float32" and keras.backend.backend() == "tensorflow":
+        if not training and self.compute_dtype == "float32":
             ways = enumerate(self.directions)
             return real * ops.concatenate([_fused(inputs, real, way == 1, *each) for way, each in ways], -1)
         outputs = [
@@ -70,8 +71,6 @@ def _fused(
     inputs: Tensor, real: Tensor, reverse: bool, kernel: Tensor, recurrent: Tensor, bias: Tensor
 ) -> Tensor:
     """TensorFlow's own LSTM kernel, which answers faster than a loop of small operations."""
-    import tensorflow as tf
-
     time, batch, _ = ops.shape(inputs)
     lengths = tf.cast(tf.reduce_sum(real, (0, 2)), tf.int32)
     # Each row backwards, with its padding still last. Whole vectors move, unlike in `tf.reverse_sequence`.

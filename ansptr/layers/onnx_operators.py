@@ -4,6 +4,8 @@ import json
 from collections.abc import Sequence
 from contextvars import ContextVar
 
+import tensorflow as tf
+
 from ansptr.layers.ops import Tensor
 
 STAND_IN = "PyFuncStateless"  # an op that takes any inputs and carries a text. It is never run
@@ -14,8 +16,6 @@ def onnx_operator(
     name: str, inputs: Sequence[Tensor | None], shape: Sequence[int | None], **attributes: object
 ) -> Tensor:
     """Its first output. None leaves out an optional input."""
-    import tensorflow as tf
-
     absent = [place for place, tensor in enumerate(inputs) if tensor is None]
     given = [tf.convert_to_tensor(tensor) for tensor in inputs if tensor is not None]
     [output] = tf.raw_ops.PyFuncStateless(

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from keras import backend, ops
+import tensorflow as tf
+from keras import ops
 
 Tensor = Any
 Step = Callable[[list[Tensor], list[Tensor]], tuple[list[Tensor], list[Tensor]]]
 
 MASKED = -1e9
-_UNROLL = 4  # steps, which a GPU then launches together
 
 
 def swap(x: Tensor) -> Tensor:
@@ -56,10 +56,6 @@ def scan(
     step: Step, state: list[Tensor], inputs: Sequence[Tensor], reverse: bool
 ) -> tuple[list[Tensor], list[Tensor]]:
     """`ops.scan`, whose TensorFlow form can only emit values shaped like its state."""
-    if backend.backend() != "tensorflow":  # benchmarks/jax_training.py
-        return tuple(ops.scan(step, state, list(inputs), reverse=reverse, unroll=_UNROLL))
-    import tensorflow as tf
-
     length = tf.shape(inputs[0])[0]
     # One step outside the loop gives the outputs' shapes. A graph prunes it, as nothing uses it.
     _, samples = step(state, [x[0] for x in inputs])

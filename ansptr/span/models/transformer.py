@@ -44,7 +44,7 @@ class Encoder(Model):
 
     def define_encoder(self, graph: "Graph") -> Callable[[Tensors, Tensor, "Dropout"], Tensor]:
         """It gives (batch * k, hidden) states, at (batch, k) places. The last block works on no others."""
-        from keras import backend, layers, ops
+        from keras import layers, ops
 
         from ansptr.layers.fused import fusing
         from ansptr.layers.packing import Packing, TightPacking
@@ -66,7 +66,7 @@ class Encoder(Model):
 
         def encode(inputs: Tensors, places: Tensor, drop: "Dropout") -> Tensor:
             # A compiled step needs its shapes to recur.
-            is_tight = drop.training and not fusing.get() and backend.backend() == "tensorflow"
+            is_tight = drop.training and not fusing.get()
             packing, length = (
                 (TightPacking if is_tight else Packing)(inputs["mask"]),
                 ops.shape(inputs["ids"])[1],
