@@ -34,7 +34,7 @@ class Task(Protocol):
     def stored_text(self, model: Path) -> list[str]:
         """Phrases that say which of the user's texts a model holds, beside its words."""
 
-    def training(self) -> "Training[Any, Any, Any]": ...
+    def training(self) -> Training[Any, Any, Any]: ...
 
 
 def task_named(name: str) -> Task:

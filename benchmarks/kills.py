@@ -27,14 +27,12 @@ MOMENTS = ("checkpoint", "export", "training", "full disk", "training")
 _ROOM_ON_DISK = 4096  # bytes a file: enough for the history, not for a checkpoint
 
 
-def train(tensors: Path, model: Path, options: list[str]) -> "subprocess.Popen[str]":
+def train(tensors: Path, model: Path, options: list[str]) -> subprocess.Popen[str]:
     command = [sys.executable, "-m", "ansptr", "train", str(tensors), str(model), *options]
     return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
 
 
-def kill(
-    run: "subprocess.Popen[str]", model: Path, moment: str, seconds: float, chance: random.Random
-) -> str:
+def kill(run: subprocess.Popen[str], model: Path, moment: str, seconds: float, chance: random.Random) -> str:
     """`seconds` bounds the wait for a random moment. Returns what happened."""
 
     def wait_until(condition: Callable[[], bool]) -> None:
@@ -69,7 +67,7 @@ def kill(
     return f"{sent.name} during {moment}, leaving {', '.join(left) or 'no draft'}"
 
 
-def finish(run: "subprocess.Popen[str]", model: Path, pairs: list[tuple[str, str]]) -> object:
+def finish(run: subprocess.Popen[str], model: Path, pairs: list[tuple[str, str]]) -> object:
     """The model's answers with their scores."""
     errors = run.communicate()[1]
     if run.returncode or list(model.parent.glob(".*.draft")):

@@ -55,7 +55,7 @@ def ask(connection: HTTPConnection, question: str) -> Any:
         connection.request("POST", "/ask", body, {"Content-Type": "application/json"})
         response = connection.getresponse()
         found = json.load(response)
-    except (OSError, HTTPException):
+    except OSError, HTTPException:
         connection.close()
         return None
     return found if response.status == 200 else None

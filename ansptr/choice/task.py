@@ -65,7 +65,7 @@ def stored_text(model: Path) -> list[str]:
     return [f"{len(faq):,} right answers", *([f"{questions:,} FAQ questions"] if questions else [])]
 
 
-def training() -> "ChoiceTraining":
+def training() -> ChoiceTraining:
     from ansptr.choice.training import ChoiceTraining
 
     return ChoiceTraining()

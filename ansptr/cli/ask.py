@@ -77,7 +77,7 @@ def run(arguments: Namespace) -> None:
                 log.error("error: %s", error)
 
 
-def _load(paths: list[str], model: str | None) -> "Documents":
+def _load(paths: list[str], model: str | None) -> Documents:
     from ansptr.documents.collection import Documents
     from ansptr.documents.library import Text
 
@@ -100,7 +100,7 @@ def _typed_questions() -> Iterator[str]:
             yield question
 
 
-def _answer(question: str, documents: "Documents", arguments: Namespace) -> None:
+def _answer(question: str, documents: Documents, arguments: Namespace) -> None:
     found = documents.ask(
         question, arguments.top_k, passages=arguments.passages, min_score=arguments.min_score
     )
@@ -119,7 +119,7 @@ def _answer(question: str, documents: "Documents", arguments: Namespace) -> None
         log.info("Wrote %s", arguments.explain)
 
 
-def _answer_all(examples: list["Example"], documents: "Documents", arguments: Namespace) -> None:
+def _answer_all(examples: list[Example], documents: Documents, arguments: Namespace) -> None:
     from ansptr.documents.grading import grade, summary
 
     graded = []
@@ -144,7 +144,7 @@ Above 50% confidence: {sure_and_right} right of {sure}.
 Questions with no answer: {unanswerable}, of which {unanswerable_but_sure} got one above 50%."""
 
 
-def _notice(found: list["Finding"]) -> str:
+def _notice(found: list[Finding]) -> str:
     if found and found[0].is_likely:
         return ""
     if found and found[0].stored_question:
@@ -152,11 +152,11 @@ def _notice(found: list["Finding"]) -> str:
     return "No likely answer was found." + " The best guess:" * bool(found)
 
 
-def _describe_all(found: list["Finding"]) -> str:
+def _describe_all(found: list[Finding]) -> str:
     return "\n".join(filter(None, [_notice(found), "\n\n".join(map(_describe, found))]))
 
 
-def _describe(finding: "Finding") -> str:
+def _describe(finding: Finding) -> str:
     start = finding.start - finding.sentence_start
     before, after = finding.sentence[:start], finding.sentence[start + len(finding.text) :]
     place = f", page {finding.page}" if finding.page else f", line {finding.line}" * bool(finding.line)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from ansptr.choice.faq_matcher import built_in_cross_encoder
 from ansptr.choice.ranker import Matched
@@ -31,7 +31,6 @@ PASSAGES = 5
 
 Where = Mapping[str, Any]
 Model = Reader | str | Path | None
-T = TypeVar("T")
 
 
 class Documents:
@@ -208,7 +207,7 @@ class Documents:
     def _around(self, hit: Hit, reach: int) -> list[Hit]:
         return self._with_index(lambda index: index.around(hit, reach))
 
-    def _with_index(self, use: Callable[[Index], T]) -> T:
+    def _with_index[T](self, use: Callable[[Index], T]) -> T:
         index = self._library.index
         try:
             return use(index)

@@ -33,7 +33,7 @@ def confidences(answers: list[Candidate]) -> list[float]:
     if not answers:
         return []
     rivals = [answers[1] if answers[1:] else None, *[answers[0]] * (len(answers) - 1)]
-    logits = np.array(list(map(evidence, answers, rivals))) @ _WEIGHTS
+    logits = np.array(list(map(evidence, answers, rivals, strict=True))) @ _WEIGHTS
     return list((0.5 + 0.5 * np.tanh(np.minimum.accumulate(logits) / 2)).tolist())
 
 

@@ -49,7 +49,7 @@ def check_present(paths: Iterable[Path]) -> None:
     for path in paths:
         try:
             path.stat()  # `exists` would also deny one that this user may not reach
-        except (FileNotFoundError, NotADirectoryError, ValueError):
+        except FileNotFoundError, NotADirectoryError, ValueError:
             raise InputError(f"{path}: no such file or folder") from None
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}") from None

@@ -99,6 +99,6 @@ def _fonts_for(labels: list[str], chosen: Path | None) -> dict[str, Path]:
 def _letters(path: Path) -> set[int]:
     try:
         font = FT2Font(str(path))
-    except (OSError, RuntimeError):
+    except OSError, RuntimeError:
         return set()
     return set(font.get_charmap()) if font.scalable else set()

@@ -28,7 +28,7 @@ def label_studio_records(tasks: list[Record]) -> Iterator[Record]:
                 if result.get("type") == "labels"
             ]
             data = {k: v for k, v in fields_of(task["data"]).items() if not k.startswith("answer")}
-        except (AttributeError, KeyError, TypeError):
+        except AttributeError, KeyError, TypeError:
             raise InputError(f"task {number} is not laid out as a Label Studio task") from None
         yield Record(f"task {number}", {"id": task.get("id")} | data | {"answer": regions})
 

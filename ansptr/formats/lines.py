@@ -2,13 +2,10 @@
 
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
-from typing import TypeVar
 
 from ansptr.errors import InputError
 from ansptr.formats.plain import read_text
 from ansptr.formats.records import located
-
-Parsed = TypeVar("Parsed")
 
 
 def filled_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -35,7 +32,7 @@ def tab_rows(text: str, widths: Collection[int]) -> Iterator[tuple[int, list[str
         yield number, cells
 
 
-def read_companion(path: Path, parse: Callable[[str], Parsed]) -> Parsed:
+def read_companion[Parsed](path: Path, parse: Callable[[str], Parsed]) -> Parsed:
     """Parse a file that belongs with the questions, and name it in any complaint."""
     with located(path.name):
         return parse(read_text(path))

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from ansptr.errors import InputError
 from ansptr.formats.example import Example
@@ -65,12 +65,9 @@ class _Result(Protocol):
     def problem(self) -> str | None: ...
 
 
-_AnyResult = TypeVar("_AnyResult", bound=_Result)
-
-
-def collect(
-    examples: Sequence[Example], results: Iterable[_AnyResult]
-) -> Iterator[tuple[Example, _AnyResult]]:
+def collect[AnyResult: _Result](
+    examples: Sequence[Example], results: Iterable[AnyResult]
+) -> Iterator[tuple[Example, AnyResult]]:
     """Shows progress, and at the end names the questions that had a problem."""
     problems = defaultdict(list)
     with progress_bar("Answering", len(examples) if len(examples) > 1000 else 0) as advance:
@@ -157,7 +154,7 @@ def _details(path: Path) -> Json:
     """Empty unless they are as `predict` writes them."""
     try:
         stored = read_json(details_path(path))
-    except (FileNotFoundError, InputError):
+    except FileNotFoundError, InputError:
         return {}
     if not isinstance(stored, dict):
         return {}

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from ansptr.errors import InputError
 from ansptr.formats.cnn import is_cnn, read_cnn, read_cnn_folder
@@ -26,7 +26,7 @@ from ansptr.formats.workbook import is_workbook, workbook_records
 from ansptr.progress import some_of
 
 # A path, or rows: dicts, a Hugging Face data set or a pandas DataFrame.
-Source: TypeAlias = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
+type Source = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
 
 # Tried in this order: a line of DBLL or InsuranceQA can pass for one of WikiQA's.
 _PUBLISHED = {

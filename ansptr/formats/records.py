@@ -92,7 +92,7 @@ def unpack_cell(cell: str) -> Any:
         return json.loads(cell, strict=False)
     try:
         return ast.literal_eval(_NUMPY_ARRAY.sub(r"\1", cell.strip()))
-    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+    except ValueError, TypeError, SyntaxError, RecursionError, MemoryError:
         return cell
 
 

@@ -46,7 +46,7 @@ def _mrqa_answers(detected: list[Any], accepted: Any, place: str) -> list[Any]:
     """Those with offsets come first, to train on. All of them count in scoring."""
     try:
         placed = [{"text": answer["text"], "start": answer["char_spans"][0][0]} for answer in detected]
-    except (LookupError, TypeError):
+    except LookupError, TypeError:
         raise InputError(f"{place}: a detected answer needs 'text' and 'char_spans'") from None
     texts = [answer["text"] for answer in placed]
     return placed + [text for text in _listed(accepted, f"{place}.answers") if text not in texts]

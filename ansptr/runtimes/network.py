@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 from ansptr.runtimes.cores import cores
 from ansptr.vocabulary.features import Inputs
@@ -10,13 +10,11 @@ from ansptr.vocabulary.features import Inputs
 Network = Callable[[Inputs], Mapping[str, Any]]
 
 _COST_PER_BATCH = 6144
-_Job = TypeVar("_Job")
-_Result = TypeVar("_Result")
 
 
-def pack(jobs: Iterable[tuple[_Job, int, int]], most: int = _COST_PER_BATCH) -> Iterator[list[_Job]]:
+def pack[Job](jobs: Iterable[tuple[Job, int, int]], most: int = _COST_PER_BATCH) -> Iterator[list[Job]]:
     """Batches of neighbouring jobs, each given with its number of rows and the cost of one row."""
-    batch: list[_Job] = []
+    batch: list[Job] = []
     rows = dearest = 0
     for job, its_rows, cost in jobs:
         if batch and (rows + its_rows) * max(dearest, cost) > most:
@@ -28,7 +26,7 @@ def pack(jobs: Iterable[tuple[_Job, int, int]], most: int = _COST_PER_BATCH) -> 
         yield batch
 
 
-def on_every_core(read: Callable[[_Job], _Result], batches: Iterable[_Job]) -> list[_Result]:
+def on_every_core[Job, Result](read: Callable[[Job], Result], batches: Iterable[Job]) -> list[Result]:
     """A recurrent step is too small to split between cores, so each core takes whole batches."""
     with ThreadPoolExecutor(cores()) as pool:
         return list(pool.map(read, batches))

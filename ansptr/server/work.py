@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 from fastapi import HTTPException, Request
 
@@ -12,9 +12,6 @@ from ansptr.runtimes.cores import cores
 MAX_QUEUED = 64  # with those that are running
 _MOST_THREADS = 8  # each question spreads over the cores by itself as well
 
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
-
 
 class Queue:
     def __init__(self) -> None:
@@ -22,13 +19,13 @@ class Queue:
         self._pool = ThreadPoolExecutor(min(cores() + 1, _MOST_THREADS))
         self._length = 0  # only the event loop touches it
 
-    async def run(self, request: Request, work: Callable[[], _Result]) -> _Result:
+    async def run[Result](self, request: Request, work: Callable[[], Result]) -> Result:
         [result] = await self.map(request, lambda _: work(), [None])
         return result
 
-    async def map(
-        self, request: Request, work: Callable[[_Item], _Result], items: Iterable[_Item]
-    ) -> list[_Result]:
+    async def map[Item, Result](
+        self, request: Request, work: Callable[[Item], Result], items: Iterable[Item]
+    ) -> list[Result]:
         """Each item waits for its own turn, so a batch holds nobody up. Work ends when the client leaves."""
         if self._length >= MAX_QUEUED:
             cause = f"the server is busy with {MAX_QUEUED} requests; try again shortly"

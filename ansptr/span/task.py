@@ -56,7 +56,7 @@ def stored_text(model: Path) -> list[str]:
     return []
 
 
-def training() -> "SpanTraining":
+def training() -> SpanTraining:
     from ansptr.span.training import SpanTraining
 
     return SpanTraining()

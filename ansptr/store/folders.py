@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
@@ -17,8 +16,6 @@ from ansptr.store.upgrade import FORMAT_VERSION, upgrade_manifest
 
 MANIFEST = "manifest.json"
 
-_Kind = TypeVar("_Kind", bound=Manifest)
-
 
 def kind_of(path: Path) -> str | None:
     """Which of our folders this is, if any."""
@@ -26,7 +23,7 @@ def kind_of(path: Path) -> str | None:
     return manifest.get("ansptr") if isinstance(manifest, dict) else None
 
 
-def read_manifest(path: Path, kind: type[_Kind]) -> _Kind:
+def read_manifest[Kind: Manifest](path: Path, kind: type[Kind]) -> Kind:
     wanted = f"a {kind.kind} folder, as written by {kind.made_by}"
     if not path.exists():
         raise InputError(f"{path}: not found; expected {wanted}")
@@ -41,7 +38,7 @@ def read_manifest(path: Path, kind: type[_Kind]) -> _Kind:
         raise InputError(f"{path / MANIFEST}: damaged ({error})") from None
 
 
-def open_folder(path: Path, kind: type[_Kind]) -> _Kind:
+def open_folder[Kind: Manifest](path: Path, kind: type[Kind]) -> Kind:
     """Return the manifest of a whole folder of this kind, or say what is wrong with it."""
     manifest = read_manifest(path, kind)
     for name, size in manifest.files.items():

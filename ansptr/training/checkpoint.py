@@ -80,5 +80,5 @@ class Checkpoint:
                 yield RunState(**header["state"]), stored
         except InputError:
             raise
-        except (zipfile.BadZipFile, EOFError, ValueError, KeyError):
+        except zipfile.BadZipFile, EOFError, ValueError, KeyError:
             raise InputError(f"{self.path}: cut off or damaged; {_AFRESH}") from None

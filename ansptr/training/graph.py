@@ -1,7 +1,5 @@
 """The Keras model that holds the layers which a `Model` defines."""
 
-from typing import TypeVar
-
 import keras
 import numpy as np
 from keras import ops
@@ -9,8 +7,6 @@ from keras import ops
 from ansptr.layers.dropout import Dropout
 from ansptr.layers.ops import swap
 from ansptr.training.model import Model, Tensor, Tensors
-
-_Layer = TypeVar("_Layer", bound=keras.Layer)
 
 
 class Graph(keras.Model):
@@ -25,7 +21,7 @@ class Graph(keras.Model):
             )
         self._forward = model.define(self)
 
-    def add(self, layer: _Layer) -> _Layer:
+    def add[Layer: keras.Layer](self, layer: Layer) -> Layer:
         """The layer becomes the attribute of its name. Checkpoints hold weights in this order."""
         setattr(self, layer.name, layer)
         return layer

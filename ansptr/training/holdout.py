@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Callable
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from ansptr.errors import InputError
 
@@ -21,15 +21,12 @@ class Row(Protocol):
     def question(self) -> int: ...
 
 
-_Row = TypeVar("_Row", bound=Row)
-
-
-def hold_out(examples: list[_Row]) -> tuple[list[_Row], list[_Row], str]:
+def hold_out[AnyRow: Row](examples: list[AnyRow]) -> tuple[list[AnyRow], list[AnyRow], str]:
     """Training examples, validation examples, and the unit that was held out whole."""
     # A passage that two articles share stays with the first of them.
     article_of = {example.passage: example.article for example in reversed(examples)}
     wanted = min(len(examples) * _SHARE, ENOUGH)
-    units: dict[str, Callable[[_Row], object]] = {
+    units: dict[str, Callable[[AnyRow], object]] = {
         "articles": lambda example: article_of[example.passage],
         "passages": lambda example: example.passage,
         "questions": lambda example: example.question,  # all are about one passage

@@ -52,7 +52,7 @@ class Model:
     def layout(self) -> Layout:
         raise NotImplementedError
 
-    def define(self, graph: "Graph") -> Forward:
+    def define(self, graph: Graph) -> Forward:
         """Add its layers to `graph`, and return the forward pass."""
         raise NotImplementedError
 

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from ansptr.runtimes.onnx import ONNX_GRAPH
 from ansptr.store.builtin import BUILT_IN, STARTER
@@ -13,12 +12,10 @@ from ansptr.training.model import Model
 from ansptr.training.recipe import Recipe
 
 _BUILT_IN_NAMES = {folder: name for name, folder in BUILT_IN.items()}
-AnyModel = TypeVar("AnyModel", bound=Model)
-AnyRecipe = TypeVar("AnyRecipe", bound=Recipe)
 
 
 @dataclass(frozen=True)
-class Plan(Generic[AnyModel, AnyRecipe]):
+class Plan[AnyModel: Model, AnyRecipe: Recipe]:
     tensors: TensorsManifest
     output: Path
     model: AnyModel

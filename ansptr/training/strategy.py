@@ -7,7 +7,7 @@ import json
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -25,7 +25,6 @@ from ansptr.vocabulary.features import Inputs
 WORKER_LOST = (tf.errors.UnavailableError, tf.errors.AbortedError, tf.errors.CancelledError)
 _SMALLEST_SHARD = 15
 _BFLOAT16_GPU = (8, 0)  # compute capability
-_Value = TypeVar("_Value")
 
 Spread = Callable[[list[Inputs]], list[list[Tensor]]]  # this process's shards to the terms of their sum
 
@@ -69,7 +68,7 @@ class Strategy:
         """The sum over the processes, each of which must ask."""
         return values
 
-    def from_chief(self, value: _Value) -> _Value:
+    def from_chief[Value](self, value: Value) -> Value:
         """The chief's `value`, which JSON can hold."""
         text = json.dumps(value).encode() if self.is_chief else b""
         [length] = self.total(np.array([len(text)], float))

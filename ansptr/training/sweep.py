@@ -65,4 +65,4 @@ def _table(rows: list[Trial]) -> str:
         scores = [score_text(key, row.validation[key]) if row.validation else "diverged" for key in keys]
         cells.append([*map(str, row.settings.values()), *scores])
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.rjust, line, widths)) for line in cells)
+    return "\n".join("  ".join(map(str.rjust, line, widths, strict=True)) for line in cells)

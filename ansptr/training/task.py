@@ -4,17 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 from ansptr.formats.example import Example
 from ansptr.runtimes.network import Network
 from ansptr.store.files import Json
 from ansptr.store.manifests import ModelManifest, TensorsManifest
 from ansptr.training.batches import Batches
-from ansptr.training.plan import AnyModel, AnyRecipe, Plan
+from ansptr.training.model import Model
+from ansptr.training.plan import Plan
+from ansptr.training.recipe import Recipe
 from ansptr.vocabulary.stored import VocabularySource
-
-_Tensors = TypeVar("_Tensors")
 
 
 @dataclass
@@ -49,7 +49,7 @@ class Trainer(Protocol):
         """Write what a model needs beside its network, and fill in its manifest."""
 
 
-class Training(Generic[_Tensors, AnyModel, AnyRecipe]):
+class Training[Tensors, AnyModel: Model, AnyRecipe: Recipe]:
     metric: str  # the validation score that picks the weights
     models: Mapping[str, type[AnyModel]]
     baselines: tuple[str, ...] = ()  # models that have no network
@@ -62,26 +62,26 @@ class Training(Generic[_Tensors, AnyModel, AnyRecipe]):
     load_corpus: Callable[[Path], Corpus]
     # From a corpus, its rows to train on, and the validation questions. It fills in the manifest.
     save_tensors: Callable[[Any, list[Any], list[Example], VocabularySource, Path, TensorsManifest], None]
-    load_tensors: Callable[[Path], _Tensors]
-    trainer: Callable[[_Tensors, Plan[AnyModel, AnyRecipe]], Trainer]
+    load_tensors: Callable[[Path], Tensors]
+    trainer: Callable[[Tensors, Plan[AnyModel, AnyRecipe]], Trainer]
 
     def tokenize(self, examples: list[Example], tally: Tally) -> Corpus:
         raise NotImplementedError
 
-    def default_model(self, tensors: _Tensors, settings: Json) -> str:
+    def default_model(self, tensors: Tensors, settings: Json) -> str:
         raise NotImplementedError
 
     def start_of(self, model: str) -> Path | None:
         """The built-in model whose weights it takes by default, if they fit."""
         return None
 
-    def fit(self, model: AnyModel, tensors: _Tensors) -> AnyModel:
+    def fit(self, model: AnyModel, tensors: Tensors) -> AnyModel:
         """The model with the sizes that a run from scratch takes from the data."""
         raise NotImplementedError
 
-    def lengthen(self, model: AnyModel, recipe: AnyRecipe, tensors: _Tensors) -> AnyRecipe:
+    def lengthen(self, model: AnyModel, recipe: AnyRecipe, tensors: Tensors) -> AnyRecipe:
         """The recipe with a default budget that suits the data."""
         return recipe
 
-    def save_baseline(self, tensors: _Tensors, folder: Path, manifest: ModelManifest) -> None:
+    def save_baseline(self, tensors: Tensors, folder: Path, manifest: ModelManifest) -> None:
         raise NotImplementedError

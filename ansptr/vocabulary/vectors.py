@@ -65,7 +65,7 @@ class Vectors:
         return [each.ids for part in parts for each in encode_pieces(self._tokenizer, part, offsets=False)]
 
     @cached_property
-    def _tokenizer(self) -> "Tokenizer":
+    def _tokenizer(self) -> Tokenizer:
         return load_tokenizer(self.folder)
 
     def _read(self, rows: Array) -> Array:
@@ -78,7 +78,7 @@ class Vectors:
         return found
 
 
-def load_tokenizer(folder: Path) -> "Tokenizer":
+def load_tokenizer(folder: Path) -> Tokenizer:
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
@@ -88,7 +88,7 @@ def load_tokenizer(folder: Path) -> "Tokenizer":
     return tokenizer
 
 
-def encode_pieces(tokenizer: "Tokenizer", texts: Sequence[str], offsets: bool) -> list["Encoding"]:
+def encode_pieces(tokenizer: Tokenizer, texts: Sequence[str], offsets: bool) -> list[Encoding]:
     encode = tokenizer.encode_batch if offsets else tokenizer.encode_batch_fast
     # `tokenizers` refuses lone surrogates, which JSON can hold.
     return list(encode([text.encode(errors="replace").decode() for text in texts], add_special_tokens=False))

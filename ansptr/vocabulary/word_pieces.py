@@ -115,7 +115,7 @@ class PieceVocabulary:
         }
 
     @cached_property
-    def _tokenizer(self) -> "Tokenizer":
+    def _tokenizer(self) -> Tokenizer:
         tokenizer = load_tokenizer(self.folder)
         tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is text
         return tokenizer

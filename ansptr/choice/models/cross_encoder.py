@@ -47,7 +47,7 @@ class CrossEncoderModel(Encoder, ChoiceModel):
     def layout(self) -> Layout:
         return ROW_LAYOUT
 
-    def define(self, graph: "Graph") -> Forward:
+    def define(self, graph: Graph) -> Forward:
         from keras import activations, ops
 
         from ansptr.layers import Dropout

@@ -41,7 +41,7 @@ class FastChoice(FastReader, ChoiceModel):
     def recipe_for_fine_tuning(self) -> Recipe:
         return self.recipe
 
-    def define(self, graph: "Graph") -> Forward:
+    def define(self, graph: Graph) -> Forward:
         from keras import initializers, layers, ops
 
         from ansptr.layers import Dropout

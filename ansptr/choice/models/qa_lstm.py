@@ -38,7 +38,7 @@ class QaLstm(ChoiceModel):
     dropout: DropoutRate = 0.3
     pooling: Annotated[str, Option(str, "qa-lstm's", choices=("max", "mean", "last"))] = "max"
 
-    def define(self, graph: "Graph") -> Forward:
+    def define(self, graph: Graph) -> Forward:
         from ansptr.layers import Dropout, Lstm
         from ansptr.layers.ops import step_mask, swap
 
@@ -54,7 +54,7 @@ class QaLstm(ChoiceModel):
 
         return forward
 
-    def define_comparison(self, graph: "Graph") -> Comparison:
+    def define_comparison(self, graph: Graph) -> Comparison:
         from keras import ops
 
         from ansptr.layers.choices import tower_outputs
@@ -89,7 +89,7 @@ class QaLstmCnn(QaLstm):
 
     pooling: str = "max"
 
-    def define_comparison(self, graph: "Graph") -> Comparison:
+    def define_comparison(self, graph: Graph) -> Comparison:
         from keras import layers, ops
 
         filters = graph.add(layers.Dense(_FILTERS_PER_UNIT * self.hidden, "tanh", name="filters"))
@@ -109,7 +109,7 @@ class QaLstmAttention(QaLstm):
 
     pooling: str = "max"
 
-    def define_comparison(self, graph: "Graph") -> Comparison:
+    def define_comparison(self, graph: Graph) -> Comparison:
         from keras import layers, ops
 
         from ansptr.layers.choices import by_choice, only_choices

@@ -21,7 +21,7 @@ class SentenceEncoderModel(Encoder):
     def layout(self) -> Layout:
         return ROW_LAYOUT
 
-    def define(self, graph: "Graph") -> Forward:
+    def define(self, graph: Graph) -> Forward:
         from keras import ops
 
         from ansptr.layers import Dropout

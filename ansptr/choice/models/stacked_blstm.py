@@ -34,7 +34,7 @@ class StackedBlstm(ChoiceModel):
     def view(self) -> str:  # type: ignore[override]
         return "marked-pairs" if self.keywords else "pairs"
 
-    def define(self, graph: "Graph") -> Forward:
+    def define(self, graph: Graph) -> Forward:
         from keras import initializers, layers, ops
 
         from ansptr.layers import Dropout, Lstm

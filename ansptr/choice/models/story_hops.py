@@ -62,7 +62,7 @@ class StoryHops(ChoiceModel):
     def recipe_for_fine_tuning(self) -> Recipe:
         return _WITHOUT_LINKS.gentle()  # a stronger decay would wear away what it knows
 
-    def define(self, graph: "Graph") -> Forward:
+    def define(self, graph: Graph) -> Forward:
         from keras import initializers, ops
         from keras.layers import Dense
 

@@ -24,7 +24,7 @@ class StoryLstm(ChoiceModel):
 
     hidden: Hidden = 512
 
-    def define(self, graph: "Graph") -> Forward:
+    def define(self, graph: Graph) -> Forward:
         from keras import layers, ops
 
         from ansptr.layers import Dropout, Lstm

@@ -40,7 +40,7 @@ def opened(content: bytes, extension: str) -> Iterator[ZipFile]:
         archive = ZipFile(io.BytesIO(content))
         _check_size(sum(member.file_size for member in archive.infolist()), len(content))
         yield archive
-    except (InputError, ImportError):
+    except InputError, ImportError:
         raise
     except Exception as error:
         raise InputError(f"is not a .{extension} file, or is damaged") from error

@@ -24,7 +24,7 @@ class FastReader(Model):
     def may_change(self, setting: str, value: object) -> bool:
         return super().may_change(setting, value) or (setting, value) == ("self_attention", True)
 
-    def define(self, graph: "Graph") -> Forward:
+    def define(self, graph: Graph) -> Forward:
         from keras import ops
         from keras.layers import Dense
 
@@ -96,7 +96,7 @@ class FastMatch(FastReader, SpanModel):
     onnx = "float32"
     recipe = replace(SpanModel.recipe, negatives=0.15)
 
-    def define(self, graph: "Graph") -> Forward:
+    def define(self, graph: Graph) -> Forward:
         read = super().define(graph)
         return lambda inputs, drop: {
             name: out for name, out in read(inputs, drop).items() if name != "states"

@@ -20,7 +20,7 @@ class MatchLstm(SpanModel):
     bidirectional: Annotated[bool, Option(bool, "match-lstm's encoder")] = True
     second_pointer: Annotated[bool, Option(bool, "match-lstm's pointer that finds the end first")] = True
 
-    def define(self, graph: "Graph") -> Forward:
+    def define(self, graph: Graph) -> Forward:
         from keras import ops
 
         from ansptr.layers import AnswerPointer, Dropout, Lstm, MatchLayer

@@ -42,7 +42,7 @@ class Encoder(Model):
     def may_change(self, setting: str, value: object) -> bool:
         return setting == "freeze_embeddings" or super().may_change(setting, value)
 
-    def define_encoder(self, graph: "Graph") -> Callable[[Tensors, Tensor, "Dropout"], Tensor]:
+    def define_encoder(self, graph: Graph) -> Callable[[Tensors, Tensor, Dropout], Tensor]:
         """It gives (batch * k, hidden) states, at (batch, k) places. The last block works on no others."""
         from keras import layers, ops
 
@@ -64,7 +64,7 @@ class Encoder(Model):
             for i in range(sizes.blocks)
         ]
 
-        def encode(inputs: Tensors, places: Tensor, drop: "Dropout") -> Tensor:
+        def encode(inputs: Tensors, places: Tensor, drop: Dropout) -> Tensor:
             # A compiled step needs its shapes to recur.
             is_tight = drop.training and not fusing.get()
             packing, length = (
@@ -95,7 +95,7 @@ class Transformer(Encoder, SpanModel):
     def layout(self) -> Layout:
         return PIECE_LAYOUT
 
-    def define(self, graph: "Graph") -> Forward:
+    def define(self, graph: Graph) -> Forward:
         from keras import ops
 
         from ansptr.layers.ops import mask_bias
@@ -103,7 +103,7 @@ class Transformer(Encoder, SpanModel):
 
         encode, point = self.define_encoder(graph), graph.add(imported_dense(2, "point"))
 
-        def forward(inputs: Tensors, drop: "Dropout") -> Tensors:
+        def forward(inputs: Tensors, drop: Dropout) -> Tensors:
             places = ops.pad(inputs["passage_places"], [(0, 0), (1, 0)])  # after the first marker's
             logits = ops.reshape(point(encode(inputs, places, drop)), (*ops.shape(places), 2))
             start, end = (
