@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansptr.span.decode import best_spans
+from ansptr.span.decode import best_spans, hedged
 
 
 @given(st.integers(1, 25), st.integers(1, 8), st.booleans(), st.integers(0, 1000))
@@ -17,3 +17,12 @@ def test_spans_are_those_of_an_exhaustive_greedy_search(length, longest, has_nul
             beats_null = not has_null or logits[0, first] + logits[1, last] > 0
             expected.append((first, last, pytest.approx(probability), beats_null))
     assert list(best_spans(logits, longest, has_null)) == expected
+
+
+def test_hedging_takes_the_span_that_overlaps_the_likely_ones_most():
+    def first_and_last(ends):
+        logits = np.log([[1, 1e-9, 1e-9, 1e-9], ends])
+        return hedged(next(best_spans(logits, 4, False)), logits, 4)[:2]
+
+    assert first_and_last([0.36, 1e-9, 0.33, 0.31]) == (0, 2)
+    assert first_and_last([0.9, 1e-9, 0.05, 0.05]) == (0, 0)

@@ -8,6 +8,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ansptr.store.files import Array
 
+_HEDGE_EDGES = 6  # the likeliest starts, and ends
+
 
 class Span(NamedTuple):
     first: int
@@ -45,3 +47,17 @@ def best_spans(logits: Array, max_tokens: int, has_null: bool) -> Iterator[Span]
             if best[earlier] > -np.inf:
                 stop[earlier] = min(stop[earlier], first)
                 best[earlier] = start[earlier] + end[earlier : stop[earlier]].max()
+
+
+def hedged(span: Span, logits: Array, max_tokens: int) -> Span:
+    """Of the likely spans that overlap this one, the one with the best expected F1."""
+    start, end = np.exp(log_probabilities(logits, has_null=False))
+    low = max(0, span.last - max_tokens + 1)
+    firsts = low + np.argsort(-start[low : span.last + 1])[:_HEDGE_EDGES]
+    lasts = span.first + np.argsort(-end[span.first : span.first + max_tokens])[:_HEDGE_EDGES]
+    pairs = [(a, b) for a in firsts for b in lasts if 0 <= b - a < max_tokens]
+    first, last = np.array([(span.first, span.last)] * (not pairs) + pairs).T
+    overlaps = np.maximum(np.minimum.outer(last, last) - np.maximum.outer(first, first) + 1, 0)
+    f1 = 2 * overlaps / np.add.outer(last - first + 1, last - first + 1)
+    best = (f1 @ (start[first] * end[last])).argmax()
+    return span._replace(first=int(first[best]), last=int(last[best]))

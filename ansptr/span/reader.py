@@ -17,7 +17,7 @@ from ansptr.runtimes.load import load_network
 from ansptr.runtimes.network import Network
 from ansptr.span.calibration import Calibration
 from ansptr.span.cascade import Cascade, Thresholds, first_stage
-from ansptr.span.decode import best_spans
+from ansptr.span.decode import best_spans, hedged
 from ansptr.span.logits import Decoding, Ensemble, LogitSource, NetworkLogits, Pairs, Uncalibrated
 from ansptr.span.pairs import Pair, as_pairs, pipeline_pairs
 from ansptr.store.builtin import model_folder
@@ -32,6 +32,7 @@ from ansptr.vocabulary.stored import load_vocabulary
 MAX_CONTEXT_CHARACTERS = 20_000_000
 _CHARACTERS_PER_ROUND = 10_000_000  # bounds the memory of a long batch
 _CHARACTERS_PER_SLOW_ROUND = 600_000  # so that progress shows
+_HEDGED_SPANS = 3  # far from Wikipedia, a reader is least sure of where an answer ends
 _PIPELINE_WINDOWING = {"doc_stride", "max_seq_len", "max_question_len", "align_to_words", "batch_size"}
 
 
@@ -47,6 +48,7 @@ class Answers(list[Answer]):
 class Reader:
     source: LogitSource
     folders: tuple[Path, ...] = ()  # from which another process can load it
+    hedges: int = 0  # so many of the best spans get the edges with the best expected F1
 
     @classmethod
     def load(cls, model: str | Path = "compact", *others: str | Path, network: Network | None = None) -> Self:
@@ -62,11 +64,11 @@ class Reader:
         return cls(Ensemble(members) if others else members[0], whence)
 
     def thorough(self) -> Self:
-        """For a few short passages, of which a cascade then skips nothing. Scores are raw probabilities."""
+        """For a few passages of documents. A cascade skips nothing of them. Scores are raw probabilities."""
         source = self.source
         if isinstance(source, Cascade):
             source = replace(source, thresholds=source.thresholds._replace(sure=math.inf, worth=0, caution=0))
-        return type(self)(Uncalibrated(source))
+        return type(self)(Uncalibrated(source), hedges=_HEDGED_SPANS)
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
         if not self.folders:
@@ -162,16 +164,19 @@ class Reader:
             if problem:
                 yield Answers(problem=problem)
             else:
-                found = _decode(next(logits), decoding, context, tokens.spans_of(index[context]), abstain)
+                offsets = tokens.spans_of(index[context])
+                found = _decode(next(logits), decoding, context, offsets, abstain, self.hedges)
                 yield Answers(islice(found, top_k))
 
 
 def _decode(
-    logits: Array, decoding: Decoding, context: str, offsets: Array, abstain: bool
+    logits: Array, decoding: Decoding, context: str, offsets: Array, abstain: bool, hedges: int
 ) -> Iterator[Answer]:
     spans = best_spans(logits, decoding.max_answer_tokens, decoding.has_null)
     taken = np.zeros(len(context), bool)  # widening can make spans overlap
-    for span in takewhile(lambda span: span.beats_null or not abstain, spans):
+    for rank, span in enumerate(takewhile(lambda span: span.beats_null or not abstain, spans)):
+        if rank < hedges:
+            span = hedged(span, logits, decoding.max_answer_tokens)
         start, end = int(offsets[span.first, 0]), int(offsets[span.last, 1])
         if not decoding.splits_values:
             start, end = whole_values(context, start, end)
