@@ -46,7 +46,7 @@ def main() -> None:
         plan = plan_run(tensors := SpanTensors.load(large), Path(scratch, "model"), arguments.model, None, {})
         task, model = SpanTrainer(tensors, plan), build_graph(plan.model)
         read = serving_function(model)
-        loop = Loop(model, task.batches, Strategy(), plan.checkpoint, lambda: task.validate(read), "f1")
+        loop = Loop(model, task, Strategy(), plan.checkpoint, lambda: task.validate(read), "f1")
         draws = task.batches.epoch(0)
         fullest = {draw.bucket: draw for draw in sorted(draws, key=lambda draw: len(draw.rows))}
         for progress in (0, 1):

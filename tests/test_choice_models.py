@@ -8,11 +8,15 @@ import numpy as np
 import pytest
 from test_layers import lstm_reference, sigmoid, softmax, values
 
+import ansptr as api
+from ansptr.choice.batches import ChoiceBatches
 from ansptr.choice.corpus import Choices
 from ansptr.choice.models import MODELS
+from ansptr.choice.tensors import ChoiceTensors
 from ansptr.choice.views import VIEWS, Item
 from ansptr.formats.example import Example
 from ansptr.text.words import stem
+from ansptr.training.batches import Compiled, Split
 from ansptr.training.graph import build_graph
 from ansptr.vocabulary.vectors import Vectors
 from ansptr.vocabulary.words import WordVocabulary
@@ -107,10 +111,10 @@ def test_qa_lstm_attention():
     assert_scores(model, lambda item: [score(item, candidate) for candidate in item.candidates])
 
 
-def test_the_hinge_is_averaged_over_the_wrong_answers():
-    scores = np.array([[0.5, 0.4, 0.45], [0.85, 0.9, -1e9]], "float32")
-    losses = built("qa-lstm").model.losses({"scores": scores}, np.array([0, 1]))
-    np.testing.assert_allclose(losses, [(0.1 + 0.15) / 2, 0.15], atol=1e-6)
+def test_the_hinge_leans_on_the_hardest_wrong_answers():
+    scores = np.array([[0.5, 0.42, 0.45], [0.85, 0.9, -1e9], [0.1, -1e9, -1e9]], "float32")
+    losses = built("qa-lstm").model.losses({"scores": scores}, np.array([0, 1, 0]))
+    np.testing.assert_allclose(losses, [softmax(20 * scores[0, 1:]) @ [0.02, 0.05], 0.05, 0], atol=1e-6)
 
 
 def test_stacked_blstm():
@@ -163,3 +167,23 @@ def test_fast_choice_reads_a_story_once_and_ignores_its_batch():
         np.testing.assert_allclose(
             found[: len(item.candidates)], outputs(model, [item])["scores"][0], rtol=1e-3
         )
+
+
+@pytest.mark.parametrize(("is_pooled", "most_read"), [(False, 20 * 5), (True, 20 + 2 * 5)])
+def test_qa_lstm_sets_an_answer_against_its_batchs_others_and_reads_few_more(tmp_path, is_pooled, most_read):
+    def options(n):
+        return [
+            f"answer {n}",
+            *(f"answer {(n + k) % 60}" if is_pooled else f"no {n} {k}" for k in range(1, 9)),
+        ]
+
+    rows = [{"question": f"Why {n}?", "options": options(n), "answer": f"answer {n}"} for n in range(60)]
+    api.preprocess(rows, tmp_path / "tokens")
+    api.midprocess(tmp_path / "tokens", tmp_path / "tensors", valid=tmp_path / "tokens")
+    tensors = ChoiceTensors.load(tmp_path / "tensors")
+    batches = ChoiceBatches(tensors, tensors.vocabulary, MODELS["qa-lstm"].recipe, "towers")
+    [batch] = batches.build(batches.epoch(0)[0], 0, Split(1, range(1)), 0, Compiled.NOTHING)
+    rights = set(np.take_along_axis(batch["choices"], batch["answer"][:, None], 1).ravel())
+    assert len(rights) == 20
+    assert all(rights < set(row) for row in batch["choices"])
+    assert most_read - 10 < len(batch["candidates"]) <= most_read

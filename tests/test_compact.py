@@ -16,7 +16,7 @@ from ansptr.span.cascade import blended
 from ansptr.span.tensors import SpanTensors
 from ansptr.stages.configure import first_that_suits, plan_run
 from ansptr.store.builtin import SAMPLE_TRAIN
-from ansptr.training.batches import Split
+from ansptr.training.batches import Compiled, Split
 from ansptr.training.export import load_weights
 from ansptr.training.graph import build_graph
 from ansptr.training.quantize import recovered_weights
@@ -87,7 +87,7 @@ def taught(tmp_path_factory, transformer):
 def test_the_teachers_logits_stand_at_the_students_tokens(taught, tmp_path, excerpts):
     recipe = replace(plan_run(taught, tmp_path, None, None, {}).recipe, excerpts=excerpts)
     batches = SpanBatches(taught, recipe, has_null=True)
-    built = [batches.build(draw, 0, Split(1, range(1)), 0, False)[0] for draw in batches.epoch(0)]
+    built = [batches.build(draw, 0, Split(1, range(1)), 0, Compiled.NOTHING)[0] for draw in batches.epoch(0)]
     agrees = np.concatenate([batch["teacher"].argmax(2) == batch["answer"] for batch in built])
     assert (agrees.mean(0) > 0.6).all()
 
@@ -117,7 +117,7 @@ def test_a_teacher_must_be_a_reader_of_span_questions(ansptr, tmp_path):
 def test_a_fused_step_is_the_plain_one_and_frozen_embeddings_stay(taught, tmp_path, transformer):
     plan = plan_run(taught, tmp_path, None, None, {"dropout": 0.0, "freeze_embeddings": True})
     batches, graph, moments = SpanBatches(taught, plan.recipe, has_null=True), build_graph(plan.model), []
-    for compiled in (False, True):
+    for compiled in (Compiled.NOTHING, Compiled.PARTS):
         load_weights(graph, transformer)
         table, stepper = (
             graph.pieces.embeddings.numpy(),

@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -10,16 +11,22 @@ from conftest import python_without_extras
 from test_choice import FAQ, STORY, write_exam, write_rows
 
 import ansptr as api
-from ansptr import Ranker
+from ansptr import Ranker, Reader
+from ansptr.choice.agreement import vote_shares
 from ansptr.choice.cross_encoder import CrossEncoder
 from ansptr.choice.cross_training import CrossTrainer
 from ansptr.choice.pairs import text_pair
-from ansptr.choice.story import fit_weights
+from ansptr.choice.story import expected_overlap, fit_weights
 from ansptr.choice.tensors import ChoiceTensors
+from ansptr.choice.validation import fit_agreement
 from ansptr.formats.example import Example, Gold
+from ansptr.stages.bundle import bundle
 from ansptr.stages.configure import plan_run
+from ansptr.text.tokens import tokenize
 from ansptr.training.export import load_weights
 from ansptr.training.graph import build_graph
+from ansptr.vocabulary.features import pad
+from ansptr.vocabulary.words import NO_VOCABULARY
 
 SHELVES = [f"Shelf {n} is painted blue." for n in range(600)]
 
@@ -109,3 +116,64 @@ def test_story_weights_follow_the_questions_as_far_as_the_prior_lets_them():
     signs = [np.array([[1.0], [0.0]])] * 4
     assert fit_weights(signs, examples, np.zeros(1), 0) == pytest.approx([math.log(3)], abs=1e-3)
     assert fit_weights(signs, examples, -np.ones(1), 1000) == pytest.approx([-1], abs=0.01)
+
+
+def disputed(n):
+    """Two sources name the year, and a third only repeats the question."""
+    texts = (f"When Bridge {n} opened is a common question.", f"Bridge {n} opened in {1900 + n}.")
+    texts += (f"Trams have crossed it since {1900 + n}.",)
+    return Example("", f"When did Bridge {n} open?", "", tuple(map(Gold, texts[1:])), candidates=texts)
+
+
+def test_candidates_that_state_the_likeliest_answer_get_its_votes():
+    reader, scores = Reader.load("starter"), [np.array([1.0, 4.0, 0.0])]
+    [shares] = vote_shares(reader, [disputed(7)], scores)
+    assert shares[0] < 0.2
+    assert min(shares[1:]) > 0.8
+    assert not vote_shares(reader, [replace(disputed(7), context=STORY)], scores)[0].any()
+
+
+def test_agreement_is_weighed_only_where_it_helps_on_validation():
+    reader, examples = Reader.load("starter"), [disputed(n) for n in range(12)]
+
+    def scorer(some):
+        return [np.array([{"W": 1.0, "B": 4.0, "T": 0.0}[text[0]] for text in e.candidates]) for e in some]
+
+    assert fit_agreement(scorer, reader, examples) > 0
+    assert fit_agreement(scorer, reader, [replace(e, answers=e.answers[:1]) for e in examples]) == 0
+
+
+def test_a_model_keeps_the_agreement_that_it_was_validated_with(tmp_path, transformer, monkeypatch):
+    monkeypatch.setattr("ansptr.choice.cross_training.fit_agreement", lambda *_: 100.0)
+    examples = [disputed(n) for n in range(6)]
+    rows = [{"question": e.question, "options": e.candidates, "answer": "B"} for e in examples]
+    api.run(rows, out=tmp_path / "m", init=transformer, epochs=1)
+    bundle(tmp_path / "m", tmp_path / "upload")
+    ranked = Ranker.load(tmp_path / "upload/model").rank(disputed(9).question, disputed(9).candidates)
+    assert ranked[-1].position == 0
+    assert ranked[1].score - ranked[2].score > 10
+
+
+def test_a_cross_encoder_matches_its_faqs_questions(tmp_path, transformer):
+    rows = [{"question": question, "answer": answer} for question, answer in FAQ.items()]
+    api.run(rows, out=tmp_path / "m", init=transformer, epochs=1)
+    ranker = Ranker.load(tmp_path / "m")
+    assert [ranker.rank(question.lower())[0].text for question in FAQ] == [*FAQ.values()]
+
+
+def test_the_overlap_is_of_the_words_that_set_a_candidate_apart():
+    texts = [
+        "Bo baked rye bread and a cake",
+        "What did Bo bake?",
+        "Bo had rye bread",
+        "had bread",
+        "had cake",
+    ]
+    tokens = tokenize(texts)
+    story, question, *candidates = map(tokens.ids_of, range(len(texts)))
+    logits = np.zeros((2, len(story)))
+    logits[0, 2] = logits[1, 3] = 200  # "rye bread"
+    overlaps = expected_overlap(
+        NO_VOCABULARY.describe(tokens.words), story, question, pad(candidates), logits
+    )
+    assert overlaps == pytest.approx([1, 2 / 3, 0], abs=1e-6)

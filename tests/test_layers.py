@@ -10,7 +10,7 @@ from ansptr.layers.answer_pointer import AnswerPointer
 from ansptr.layers.attend import Attend
 from ansptr.layers.lstm import Lstm
 from ansptr.layers.match_layer import MatchLayer
-from ansptr.layers.ops import mask_bias, step_mask
+from ansptr.layers.ops import fusing, mask_bias, scan, step_mask
 from ansptr.layers.self_attend import SelfAttend
 from ansptr.span.models import MODELS
 from ansptr.training.graph import build_graph
@@ -237,3 +237,21 @@ def test_dropout_follows_from_the_seed_alone():
 def test_configs_round_trip():
     for layer in (Lstm(3, bidirectional=False), MatchLayer(5), AnswerPointer(7)):
         assert type(layer).from_config(layer.get_config()).get_config() == layer.get_config()
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+def test_a_scan_compiled_in_parts_takes_any_length(reverse):
+    def step(state, inputs):
+        return [total := state[0] + inputs[0]], [total]
+
+    @tf.function(input_signature=[tf.TensorSpec((None, None))], autograph=False)
+    def sums(values):
+        token = fusing.set(True)
+        try:
+            return scan(step, [0 * values[0]], [values], reverse)[1][0]
+        finally:
+            fusing.reset(token)
+
+    for length in (1, 8, 19):
+        values = np.arange(2.0 * length, dtype="float32").reshape(-1, 2)
+        np.testing.assert_array_equal(sums(values), tf.cumsum(values, reverse=reverse))

@@ -15,7 +15,7 @@ from ansptr.stages.preprocess import preprocess
 from ansptr.store.builtin import SAMPLE_TRAIN
 from ansptr.text.tokens import tokenize
 from ansptr.text.windows import OVERLAP, WINDOW, windows
-from ansptr.training.batches import Split
+from ansptr.training.batches import Compiled, Split
 from ansptr.training.holdout import hold_out
 from ansptr.vocabulary.features import MATCH_FEATURES, featurize, pad
 from ansptr.vocabulary.vectors import Vectors
@@ -83,7 +83,7 @@ def test_excerpts_keep_the_answer_and_padding_rows_weigh_nothing(long_passages):
     )
     gold = long_passages.vocabulary.ranked_words.index("gold") + 1
     for step, draw in enumerate(batches.epoch(0)):
-        shards = batches.build(draw, step, Split(2, range(2)), progress=0, fixed_shape=True)
+        shards = batches.build(draw, step, Split(2, range(2)), progress=0, compiled=Compiled.WHOLE)
         assert sum(shard["weight"].sum() for shard in shards) == pytest.approx(len(draw.rows) / 16)
         for shard in shards:
             assert shard["passage_ranks"].shape == (8, EXCERPT)

@@ -21,7 +21,7 @@ from ansptr.span.training import SpanTrainer
 from ansptr.stages.configure import plan_run
 from ansptr.store.builtin import SAMPLE_TEST
 from ansptr.training import sweep
-from ansptr.training.batches import Split
+from ansptr.training.batches import Compiled, Split
 from ansptr.training.checkpoint import Checkpoint
 from ansptr.training.graph import build_graph
 from ansptr.training.step import Stepper
@@ -157,18 +157,32 @@ def first_step(tensors, tmp_path, model, variants):
     start = model.get_weights()
     for shards, compiled, precision in variants:
         model.set_weights(start)
-        stepper = Stepper(model, replace(plan.recipe, precision=precision), Strategy(), compiled)
+        stepper = Stepper(
+            model, replace(plan.recipe, precision=precision), Strategy(), compiled is Compiled.WHOLE
+        )
         loss = stepper(batches.build(draw, 0, Split(shards, range(shards)), 1, compiled), 0.01, compiled)
         yield np.array([loss, *np.concatenate([v.numpy().ravel() for v in stepper.optimizer.variables[2:]])])
 
 
 def test_xla_and_sharding_take_the_same_step_as_the_plain_graph(tensors, tmp_path):
-    plain, compiled = first_step(tensors, tmp_path, "match-lstm-paper", [(1, False, None), (2, True, None)])
-    np.testing.assert_allclose(plain, compiled, rtol=1e-3, atol=1e-6)
+    variants = [(1, Compiled.NOTHING, None), (1, Compiled.PARTS, None), (2, Compiled.WHOLE, None)]
+    plain, *others = first_step(tensors, tmp_path, "match-lstm-paper", variants)
+    for compiled in others:
+        np.testing.assert_allclose(plain, compiled, rtol=1e-3, atol=1e-6)
+
+
+def test_the_longer_a_run_the_more_of_its_steps_is_compiled(tensors, tmp_path):
+    tensors = SpanTensors.load(tensors)
+    batches = SpanBatches(tensors, plan_run(tensors, tmp_path, None, None, {"batch_size": 8}).recipe, True)
+    draw = max(batches.epoch(0), key=lambda draw: len(draw.rows))
+    assert [batches.worth_compiling(draw, 1, steps) for steps in (30, 400, 100_000)] == [*Compiled]
+    assert batches.worth_compiling(draw._replace(rows=draw.rows[:1]), 1, 100_000) is Compiled.NOTHING
 
 
 @pytest.mark.parametrize("model", ["match-lstm-paper", "fast-match"])
 def test_mixed_precision_takes_nearly_the_same_step(tensors, tmp_path, model):
-    exact, mixed = first_step(tensors, tmp_path, model, [(1, False, "float32"), (1, False, "mixed")])
+    exact, mixed = first_step(
+        tensors, tmp_path, model, [(1, Compiled.NOTHING, p) for p in ("float32", "mixed")]
+    )
     assert mixed[0] == pytest.approx(exact[0], rel=0.02)
     assert 0 < np.linalg.norm(mixed[1:] - exact[1:]) < 0.1 * np.linalg.norm(exact[1:])

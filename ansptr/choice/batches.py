@@ -6,11 +6,13 @@ from ansptr.choice.models.base import ChoiceRecipe
 from ansptr.choice.tensors import ChoiceTensors
 from ansptr.choice.views import VIEWS, Item
 from ansptr.store.files import Array
-from ansptr.training.batches import Draw, Split
+from ansptr.training.batches import Compiled, Draw, Split
 from ansptr.vocabulary.features import Inputs, Layout
 from ansptr.vocabulary.words import WordVocabulary
 
 _BATCHES_SORTED_TOGETHER = 8
+_POOLED = 0.5
+_SAMPLED = 100
 
 
 class ChoiceBatches:
@@ -27,12 +29,21 @@ class ChoiceBatches:
         self.lists = [np.unique(texts if len(texts) else tensors.answers) for texts in choices.lists]
         used = {example.options for example in choices.examples}
         self.all_answers = np.unique(np.concatenate([tensors.answers, *(self.lists[i] for i in used)]))
+        # Where the lists hold other questions' answers, one draw for the whole batch teaches as much.
+        if recipe.from_anywhere and self._share_right_elsewhere() > _POOLED:
+            self.lists = [self.all_answers] * len(self.lists)
         lengths = np.diff(choices.tokens.bounds)
         self.sizes = np.array([lengths[[right, *example.story]].sum() for example, right in self.rows])
 
-    def recurrence(self, draw: Draw, progress: float) -> tuple[float, float]:
+    def _share_right_elsewhere(self) -> float:
+        """Of the wrong candidates of some of the questions."""
+        some = self.choices.examples[:: len(self.choices.examples) // _SAMPLED + 1]
+        wrong = np.concatenate([np.setdiff1d(self.lists[each.options], each.right) for each in some])
+        return float(np.isin(wrong, [right for _, right in self.rows]).sum() / max(len(wrong), 1))
+
+    def worth_compiling(self, draw: Draw, progress: float, steps: float) -> Compiled:
         """Each batch has a shape of its own."""
-        return 0, 1
+        return Compiled.NOTHING
 
     def epoch(self, number: int) -> list[Draw]:
         chance = np.random.default_rng([self.recipe.seed, number])
@@ -41,7 +52,7 @@ class ChoiceBatches:
         rows = rows[np.lexsort((self.sizes[rows], np.arange(len(rows)) // (size * _BATCHES_SORTED_TOGETHER)))]
         return [Draw(0, rows[i * size : (i + 1) * size]) for i in chance.permutation(self.per_epoch)]
 
-    def build(self, draw: Draw, step: int, split: Split, progress: float, fixed_shape: bool) -> list[Inputs]:
+    def build(self, draw: Draw, step: int, split: Split, progress: float, compiled: Compiled) -> list[Inputs]:
         chance = np.random.default_rng([self.recipe.seed, step, 1])
         most = self.recipe.candidates
         # Questions with one list share a draw from it, so that two towers encode those only once.
@@ -54,11 +65,14 @@ class ChoiceBatches:
 
         rows, weight = split.even_out(draw.rows, len(draw.rows), self.recipe.batch_size)
         items, answers = [], []
+        others = np.array([self.rows[row][1] for row in draw.rows], np.int32)
         for example, right in (self.rows[row] for row in draw.rows):
-            for texts in (self.lists[example.options], self.all_answers)[self.recipe.from_anywhere :]:
+            for texts in (self.lists[example.options], self.all_answers):
                 offered = draw_from(texts)
                 if len(wrong := offered[(offered[:, None] != example.right).all(1)][: most - 1]):
                     break
+            if self.recipe.from_anywhere:
+                wrong = np.union1d(wrong, np.setdiff1d(others, example.right))
             answers.append(place := chance.integers(len(wrong) + 1))
             items.append(
                 Item(example.question, example.story, np.concatenate([wrong[:place], [right], wrong[place:]]))

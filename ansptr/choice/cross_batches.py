@@ -9,7 +9,7 @@ from ansptr.choice.pairs import text_pair
 from ansptr.choice.scorers import CROSS_SHORTLIST, shortened
 from ansptr.choice.views import in_turn
 from ansptr.formats.example import Example
-from ansptr.training.batches import Draw, Split
+from ansptr.training.batches import Compiled, Draw, Split
 from ansptr.vocabulary.features import Inputs, Layout
 from ansptr.vocabulary.word_pieces import PieceVocabulary
 
@@ -24,15 +24,15 @@ class CrossBatches:
         self.rows = [(example, gold.text) for example in examples for gold in example.answers]
         self.per_epoch = -(-len(self.rows) // recipe.batch_size)
 
-    def recurrence(self, draw: Draw, progress: float) -> tuple[float, float]:
+    def worth_compiling(self, draw: Draw, progress: float, steps: float) -> Compiled:
         """Each batch has a shape of its own."""
-        return 0, 1
+        return Compiled.NOTHING
 
     def epoch(self, number: int) -> list[Draw]:
         rows = np.random.default_rng([self.recipe.seed, number]).permutation(len(self.rows))
         return [Draw(0, part) for part in np.array_split(rows, self.per_epoch)]
 
-    def build(self, draw: Draw, step: int, split: Split, progress: float, fixed_shape: bool) -> list[Inputs]:
+    def build(self, draw: Draw, step: int, split: Split, progress: float, compiled: Compiled) -> list[Inputs]:
         chance = np.random.default_rng([self.recipe.seed, step, 1])
         groups = [self._group(example, right, chance) for example, right in (self.rows[i] for i in draw.rows)]
         places, weight = split.even_out(np.arange(len(groups)), len(groups), self.recipe.batch_size)

@@ -1,4 +1,4 @@
-"""Fine-tune a cross-encoder to rank. Where questions have stories, it also weighs `StorySigns`."""
+"""Fine-tune a cross-encoder to rank. It also weighs what a story says, or how far the candidates agree."""
 
 import random
 from collections.abc import Sequence
@@ -8,25 +8,28 @@ from pathlib import Path
 
 import numpy as np
 
+from ansptr.choice.agreement import AgreementScorer
 from ansptr.choice.cross_batches import CrossBatches
 from ansptr.choice.cross_encoder import CrossEncoder
 from ansptr.choice.models.base import ChoiceModel, ChoiceRecipe
 from ansptr.choice.pairs import text_pair
-from ansptr.choice.ranker import ANSWERS, Ranker
-from ansptr.choice.scorers import CROSS_SHORTLIST, CrossEncoderScorer
+from ansptr.choice.ranker import Ranker
+from ansptr.choice.scorers import CROSS_SHORTLIST, CrossEncoderScorer, Scorer
 from ansptr.choice.story import STORY_READER, WEIGHTS, StorySigns, fit_weights
 from ansptr.choice.tensors import ChoiceTensors
-from ansptr.choice.validation import validate
+from ansptr.choice.validation import Remembered, fit_agreement, save_answers, validate
 from ansptr.formats.example import Example
 from ansptr.progress import log
 from ansptr.runtimes.network import Network
 from ansptr.span.cascade import FIRST_STAGE
+from ansptr.span.reader import Reader
 from ansptr.store.builtin import COMPACT, STARTER
-from ansptr.store.files import Json, write_json
+from ansptr.store.files import Json
 from ansptr.store.folders import copy_folder
 from ansptr.store.manifests import ModelManifest
 from ansptr.training.plan import Plan
 from ansptr.vocabulary.stored import VOCABULARY_FOLDER, load_vocabulary, of_pieces
+from ansptr.vocabulary.words import NO_VOCABULARY
 
 _VALIDATED_CHARACTERS = 400_000  # read in each validation, which keeps them all to a fifth of a long run
 _FEWEST_VALIDATED = 20
@@ -38,32 +41,47 @@ _SIGNS_SHARE, _LOGIT_SHARE = 0.75, 0.45
 
 
 class CrossTrainer:
+    validations = (0.6,)
+
     def __init__(self, tensors: ChoiceTensors, plan: Plan[ChoiceModel, ChoiceRecipe]) -> None:
         assert plan.init, "a pretrained model starts from its checkpoint"
         self.tensors, self.vocabulary = tensors, of_pieces(load_vocabulary(plan.init))
         self.examples = tensors.with_candidates(tensors.train.examples)
         self.batches = CrossBatches(self.examples, self.vocabulary, plan.recipe)
         self.valid = _within_budget(tensors.valid, tuple(tensors.faq))
-        self.signs = StorySigns(COMPACT) if any(e.context.strip() for e in self.examples) else None
+        has_stories = any(example.context.strip() for example in self.examples)
+        self.signs = Remembered(StorySigns(COMPACT)) if has_stories else None
+        self.reader = Reader.load(STARTER)
 
     def validate(self, network: Network) -> Json:
-        scorer = CrossEncoderScorer(CrossEncoder(network, self.vocabulary), self.signs, self._story_weights)
-        return validate(Ranker([scorer], tuple(self.tensors.faq)), self.valid)
+        scorer: Scorer = Remembered(self._scorer(network))
+        if weight := fit_agreement(scorer, self.reader, self.valid):
+            scorer = AgreementScorer(scorer, self.reader, weight)
+        return validate(Ranker([scorer], tuple(self.tensors.faq)), self.valid) | {"agreement_weight": weight}
 
     def save(self, folder: Path, manifest: ModelManifest, best: Json, network: Network) -> None:
         copy_folder(self.vocabulary.folder, folder / VOCABULARY_FOLDER)
-        write_json(folder / ANSWERS, self.tensors.faq)
+        save_answers(
+            self._scorer(network), NO_VOCABULARY, replace(self.tensors, valid=self.valid), folder, manifest
+        )
         manifest.counts = manifest.counts | {"valid": len(self.valid)}
         if self.signs:
             copy_folder(COMPACT, folder / STORY_READER)
             copy_folder(STARTER, folder / STORY_READER / FIRST_STAGE)
             manifest.story_weights = list(self._story_weights)
+        if weight := best.get("agreement_weight"):
+            log.info("Candidates that agree on an answer support each other, as that helped on validation")
+            copy_folder(STARTER, folder / FIRST_STAGE)
+            manifest.agreement_weight = weight
+
+    def _scorer(self, network: Network) -> Scorer:
+        return CrossEncoderScorer(CrossEncoder(network, self.vocabulary), self.signs, self._story_weights)
 
     @cached_property
     def _story_weights(self) -> tuple[float, ...]:
         """The cross-encoder's weight is not fitted, as it knows these questions too well."""
         told = [e for e in self.examples if e.context.strip() and len(e.candidates) <= CROSS_SHORTLIST]
-        told = [e for e in told if any(gold.text in e.candidates for gold in e.answers)]
+        told = [e for e in told if any(e.are_right())]
         if not (self.signs and told):
             return WEIGHTS
         told = random.Random(0).sample(told, min(len(told), _MOST_WEIGHED))
@@ -83,7 +101,7 @@ def _within_budget(examples: Sequence[Example], answers: tuple[str, ...]) -> lis
     """They are in random order already."""
     read = 0
     for count, example in enumerate(examples):
-        read += characters_read(replace(example, candidates=example.candidates or answers), CROSS_SHORTLIST)
+        read += characters_read(example.among(answers), CROSS_SHORTLIST)
         if read > _VALIDATED_CHARACTERS and count >= _FEWEST_VALIDATED:
             return list(examples[:count])
     return list(examples)

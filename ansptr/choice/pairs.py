@@ -1,4 +1,4 @@
-"""What a transformer reads of a choice question: a shortlist of its candidates, and a part of its story."""
+"""What a transformer reads of a choice question: a candidate, and a part of its story."""
 
 from functools import lru_cache
 

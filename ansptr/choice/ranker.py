@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from ansptr.choice.agreement import AgreementScorer
 from ansptr.choice.baselines import BASELINES
 from ansptr.choice.corpus import unrankable
 from ansptr.choice.cross_encoder import CrossEncoder, ranks
@@ -18,11 +19,12 @@ from ansptr.choice.faq_model import FAQ, FaqModel
 from ansptr.choice.scorers import CrossEncoderScorer, NetworkScorer, ReaderScorer, Scorer, TowerScorer
 from ansptr.choice.story import STORY_READER, WEIGHTS, StorySigns
 from ansptr.choice.trees import TREES, TreeScorer
+from ansptr.choice.views import ONE_ROW
 from ansptr.errors import InputError
 from ansptr.formats.example import Example
 from ansptr.formats.predictions import JsonRecord
 from ansptr.runtimes.load import load_network
-from ansptr.runtimes.network import Network
+from ansptr.span.cascade import FIRST_STAGE
 from ansptr.span.pairs import as_text
 from ansptr.span.reader import Reader
 from ansptr.store.builtin import model_folder
@@ -91,39 +93,12 @@ class Ranker:
         if manifest.task == "span" and not ranks(manifest):
             return cls([ReaderScorer(Reader.load(folder))])
         faq = read_json(folder / ANSWERS) if ANSWERS in manifest.files else {}
-        if ranks(manifest):
-            reader = folder if manifest.cascade else manifest.story_weights and folder / STORY_READER
-            signs = StorySigns(reader) if reader else None
-            scorer = CrossEncoderScorer(CrossEncoder.load(folder), signs, manifest.story_weights or WEIGHTS)
-            return cls([scorer], tuple(faq))
         if manifest.name == FAQ:
             return cls([FaqModel.load(folder, faq)], tuple(faq))
-        if manifest.name in BASELINES:
-            vocabulary, ranker = NO_VOCABULARY, cls([BASELINES[manifest.name]], tuple(faq))
-        elif TREES in manifest.files:
-            vocabulary = of_words(load_vocabulary(folder))
-            network = NetworkScorer(load_network(folder), vocabulary, manifest.view)
-            ranker = cls([TreeScorer(network, read_json(folder / TREES))], tuple(faq))
-        else:
-            vocabulary = of_words(load_vocabulary(folder))
-            ranker = cls.of_network(
-                load_network(folder), vocabulary, manifest.view, manifest.two_towers, tuple(faq)
-            )
-        if not any(faq.values()):
-            return ranker
-        return replace(ranker, scorers=[FaqScorer(ranker.scorers[0], vocabulary, faq, manifest.faq_weight)])
-
-    @classmethod
-    def of_network(
-        cls,
-        network: Network,
-        vocabulary: WordVocabulary,
-        view: str,
-        two_towers: bool,
-        answers: tuple[str, ...],
-    ) -> Self:
-        scorer = NetworkScorer(network, vocabulary, view)
-        return cls([TowerScorer(scorer) if two_towers else scorer], answers, scorer.minds_order)
+        scorer, vocabulary = _stored_scorer(folder, manifest)
+        if any(faq.values()):
+            scorer = FaqScorer(scorer, vocabulary, faq, manifest.faq_weight)
+        return cls([scorer], tuple(faq), manifest.view == ONE_ROW)
 
     def for_questions(self, examples: Sequence[Example]) -> Self:
         """Where some questions list candidates, an empty list is just empty."""
@@ -170,7 +145,7 @@ class Ranker:
         waiting: list[Example] = []
         size = 0
         for example in examples:
-            waiting.append(replace(example, candidates=example.candidates or self.answers, answers=()))
+            waiting.append(replace(example.among(self.answers), answers=()))
             size += len(waiting[-1].candidates)
             if size > _SCORES_PER_ROUND or len(waiting) == _QUESTIONS_PER_ROUND:
                 yield from self._rank_round(waiting)
@@ -196,6 +171,25 @@ class Ranker:
             scores = np.where(order.blank, -np.inf, np.sum(each, axis=0))
             best = np.lexsort((order.tie_breaks, -scores))
             yield Ranking(order.positions[best], np.exp(scores[best]) if self._faq else scores[best])
+
+
+def _stored_scorer(folder: Path, manifest: ModelManifest) -> tuple[Scorer, WordVocabulary]:
+    """With the words by which it matches an FAQ's questions."""
+    scorer: Scorer
+    if manifest.name in BASELINES:
+        return BASELINES[manifest.name], NO_VOCABULARY
+    if ranks(manifest):
+        reader = folder if manifest.cascade else manifest.story_weights and folder / STORY_READER
+        signs = StorySigns(reader) if reader else None
+        scorer = CrossEncoderScorer(CrossEncoder.load(folder), signs, manifest.story_weights or WEIGHTS)
+        if manifest.agreement_weight:
+            scorer = AgreementScorer(scorer, Reader.load(folder / FIRST_STAGE), manifest.agreement_weight)
+        return scorer, NO_VOCABULARY
+    vocabulary = of_words(load_vocabulary(folder))
+    scorer = NetworkScorer(load_network(folder), vocabulary, manifest.view)
+    if TREES in manifest.files:
+        return TreeScorer(scorer, read_json(folder / TREES)), vocabulary
+    return TowerScorer(scorer) if manifest.two_towers else scorer, vocabulary
 
 
 class _Order(NamedTuple):

@@ -10,8 +10,8 @@ from ansptr.choice.baselines import bm25
 from ansptr.choice.corpus import Choices
 from ansptr.choice.cross_encoder import CrossEncoder
 from ansptr.choice.pairs import text_pair
-from ansptr.choice.story import WEIGHTS, StorySigns
-from ansptr.choice.views import OPTIONS_IN_A_ROW, VIEWS, Item
+from ansptr.choice.story import WEIGHTS
+from ansptr.choice.views import ONE_ROW, OPTIONS_IN_A_ROW, VIEWS, Item
 from ansptr.formats.example import Example
 from ansptr.runtimes.network import Network, on_every_core, pack
 from ansptr.span.reader import Reader
@@ -38,10 +38,6 @@ class NetworkScorer:
     vocabulary: WordVocabulary
     view: str
 
-    @property
-    def minds_order(self) -> bool:
-        return self.view == "one-row"
-
     def __call__(self, examples: Sequence[Example]) -> list[Array]:
         return of_shortlists(self.outputs, examples)
 
@@ -49,7 +45,7 @@ class NetworkScorer:
         """For each question, that output's row for each candidate."""
         choices = Choices.of(examples)
         lengths = np.diff(choices.tokens.bounds)
-        in_a_row = self.minds_order
+        in_a_row = self.view == ONE_ROW
         size = OPTIONS_IN_A_ROW if in_a_row else _CANDIDATES_AT_ONCE
         items, targets = [], []
         for number, row in enumerate(choices.examples):
@@ -113,7 +109,7 @@ class TowerScorer:
 @dataclass(frozen=True)
 class CrossEncoderScorer:
     encoder: CrossEncoder
-    signs: StorySigns | None = None
+    signs: Scorer | None = None  # `StorySigns`
     weights: Sequence[float] = WEIGHTS  # of the signs and the logit, where there is a story
 
     def __call__(self, examples: Sequence[Example]) -> list[Array]:

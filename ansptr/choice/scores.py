@@ -27,11 +27,19 @@ def score_rankings(
     examples: Sequence[Example], rankings: Iterable[Sequence[int] | Array], answers: tuple[str, ...] = ()
 ) -> Scores:
     """There is a ranking for each example. `answers` are the candidates of those that list none."""
+    first, precision, reciprocal = map(fmean, score_each(examples, rankings, answers).T)
+    return {"accuracy": 100 * first, "map": precision, "mrr": reciprocal}
+
+
+def score_each(
+    examples: Sequence[Example], rankings: Iterable[Sequence[int] | Array], answers: tuple[str, ...] = ()
+) -> Array:
+    """(question, 3): whether the first is right, the average precision and the reciprocal rank."""
     positions_in = lru_cache(maxsize=1)(_positions)
     pairs = zip(examples, rankings, strict=True)
-    rows = [_score(e, positions_in(e.candidates or answers), ranking) for e, ranking in pairs]
-    first, precision, reciprocal = map(fmean, zip(*rows, strict=True))
-    return {"accuracy": 100 * first, "map": precision, "mrr": reciprocal}
+    return np.array(
+        [_score(e, positions_in(e.candidates or answers), ranking) for e, ranking in pairs], float
+    )
 
 
 def _positions(candidates: tuple[str, ...]) -> tuple[dict[str, list[int]], int]:

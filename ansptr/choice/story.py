@@ -16,22 +16,24 @@ from ansptr.span.decode import log_probabilities
 from ansptr.span.logits import LogitSource, Pairs
 from ansptr.span.reader import load_stage
 from ansptr.store.files import Array
-from ansptr.text.tokens import tokenize
+from ansptr.text.tokens import PADDING, tokenize
 from ansptr.vocabulary.features import pad
 from ansptr.vocabulary.stored import load_vocabulary, of_words
+from ansptr.vocabulary.word_facts import WordFacts
 from ansptr.vocabulary.words import WordVocabulary
 
 STORY_READER = "reader"  # its folder's name inside a model's
 # Of each column of `signs`, then of a cross-encoder's logit. From MCTest, by `benchmarks/story_weights.py`.
 WEIGHTS = (
-    -1.52, -0.69, 0.41, 1.74, 2.7, -1.53, -0.54, 1.35, -0.81, 1.2, -0.2, 0.04, 4.34, -0.38, 1.25, -0.09,
-    -1.0, -1.87, -2.22, 0.77, -0.53, -1.07, -1.67, -0.57, -0.24, 0.72, -0.2, 1.69, 0.47, -0.63, 0.1,
-    4.64, 0.5, 1.26, -2.36, -1.53, -0.45, 0.27,
+    -0.8, -0.51, 0.15, 1.11, 2.51, -0.74, -0.56, 1.32, -0.09, 0.86, -0.57, 0.1, 3.42, 1.0, 1.07, -0.17,
+    -1.13, -1.9, -2.14, 0.78, -0.53, -1.0, -1.27, -0.67, -0.13, 1.06, -0.11, 1.35, -0.38, -0.03, 0.29,
+    2.34, 0.21, 0.22, -0.54, -0.65, -0.78, 6.18, 0.19,
 )  # fmt: skip
 
 _STORY_CHARACTERS = 4000
 _CANDIDATE_TOKENS = 200
 _TEMPERATURES = (1, 2, 4)
+_SPAN_TOKENS, _SPAN_TEMPERATURE = 12, 4
 
 
 @dataclass(frozen=True)
@@ -76,8 +78,38 @@ class StorySigns:
             focus = (
                 np.exp(log_probabilities(read[question, story] / t, False)).sum(0) for t in _TEMPERATURES
             )
-            signs.append(np.hstack([features, *(np.sqrt(places @ each + 1e-4) for each in focus)]))
+            overlap = expected_overlap(
+                table, tokens.ids_of(story), tokens.ids_of(question), candidates, read[question, story]
+            )
+            pointed = np.column_stack([*(places @ each for each in focus), overlap])
+            signs.append(np.hstack([features, np.sqrt(pointed + 1e-4)]))
         return signs
+
+
+def expected_overlap(
+    table: WordFacts, story: Array, question: Array, candidates: Array, logits: Array
+) -> Array:
+    """Each candidate's F1 with the reader's answer, averaged over all the spans that it might point at.
+
+    Only the words that set a candidate apart count: not the question's, nor those that all candidates have.
+    """
+    is_telling = ~(table.is_stop_word | table.is_punctuation)
+    offered = [set(table.stem_ids[ids[is_telling[ids] & (ids != PADDING)]]) for ids in candidates]
+    unhelpful = set.intersection(*offered) | set(table.stem_ids[question])
+    first, extent = np.nonzero(np.add.outer(np.arange(len(story)), np.arange(_SPAN_TOKENS)) < len(story))
+    last = first + extent
+    [chances] = np.exp(log_probabilities((logits[:1, first] + logits[1:, last]) / _SPAN_TEMPERATURE, False))
+
+    def in_spans(marked: Array) -> Array:
+        counts = np.append(0, marked.cumsum())
+        return np.asarray(counts[last + 1] - counts[first])
+
+    lengths, overlaps = in_spans(is_telling[story]), []
+    for words in offered:
+        words = words - unhelpful or words
+        shared = in_spans(np.isin(table.stem_ids[story], [*words]) & is_telling[story]).clip(max=len(words))
+        overlaps.append(chances @ (2 * shared / np.maximum(lengths + len(words), 1)))
+    return np.array(overlaps)
 
 
 def fit_weights(signs: Sequence[Array], examples: Sequence[Example], prior: Array, strength: float) -> Array:
@@ -88,9 +120,7 @@ def fit_weights(signs: Sequence[Array], examples: Sequence[Example], prior: Arra
     from scipy.optimize import minimize
 
     rows, counts = np.concatenate(signs), np.array([len(each) for each in signs])
-    is_right = np.array(
-        [any(text == gold.text for gold in e.answers) for e in examples for text in e.candidates]
-    )
+    is_right = np.concatenate([example.are_right() for example in examples])
     starts = counts.cumsum() - counts
     targets = is_right / np.repeat(np.add.reduceat(is_right, starts, dtype=int), counts)
 

@@ -42,7 +42,7 @@ class ChoiceTensors:
     def with_candidates(self, rows: Sequence[Choice]) -> list[Example]:
         """Training questions. One that lists no candidates gets the answers seen."""
         answers = tuple(self.faq)
-        return [replace(e, candidates=e.candidates or answers) for e in self.train.as_examples(rows)]
+        return [example.among(answers) for example in self.train.as_examples(rows)]
 
 
 def save_tensors(

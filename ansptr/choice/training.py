@@ -12,14 +12,14 @@ from ansptr.choice.batches import ChoiceBatches
 from ansptr.choice.corpus import Choices, unrankable
 from ansptr.choice.cross_encoder import CROSS_ENCODER
 from ansptr.choice.cross_training import CrossTrainer, characters_read
-from ansptr.choice.faq import fit_weight
 from ansptr.choice.models import MODELS
 from ansptr.choice.models.base import ChoiceModel, ChoiceRecipe
-from ansptr.choice.ranker import ANSWERS, Ranker
-from ansptr.choice.scorers import NetworkScorer
+from ansptr.choice.ranker import Ranker
+from ansptr.choice.scorers import NetworkScorer, Scorer, TowerScorer
 from ansptr.choice.tensors import ChoiceTensors, save_tensors
 from ansptr.choice.trees import FEWEST_QUESTIONS, TREES, TreeScorer
-from ansptr.choice.validation import validate
+from ansptr.choice.validation import save_answers, validate
+from ansptr.choice.views import ONE_ROW
 from ansptr.formats.example import Example
 from ansptr.progress import log
 from ansptr.runtimes.network import Network
@@ -30,7 +30,7 @@ from ansptr.store.manifests import ModelManifest
 from ansptr.text.token_files import tokenize_in_parallel
 from ansptr.text.tokens import tokenize
 from ansptr.training.plan import Plan
-from ansptr.training.task import Tally, Trainer, Training
+from ansptr.training.task import VALIDATIONS, Tally, Trainer, Training
 from ansptr.vocabulary.stored import VOCABULARY_FOLDER, save_description
 from ansptr.vocabulary.words import NO_VOCABULARY, WordVocabulary
 
@@ -43,6 +43,8 @@ _SAMPLED = 100  # questions, to tell that
 
 
 class ChoiceTrainer:
+    validations = VALIDATIONS
+
     def __init__(self, tensors: ChoiceTensors, plan: Plan[ChoiceModel, ChoiceRecipe]) -> None:
         self.tensors, self.model = tensors, plan.model
         # Learned vectors are by rank, so only a model that is continued needs another set's ranks.
@@ -50,32 +52,24 @@ class ChoiceTrainer:
         self.batches = ChoiceBatches(tensors, self.vocabulary, plan.recipe, plan.model.view)
 
     def validate(self, network: Network) -> Json:
-        return validate(self._ranker(network), self.tensors.valid)
+        ranker = Ranker([self._scorer(network)], tuple(self.tensors.faq), self.model.view == ONE_ROW)
+        return validate(ranker, self.tensors.valid)
 
     def save(self, folder: Path, manifest: ModelManifest, best: Json, network: Network) -> None:
         copy_folder(self.vocabulary.folder, folder / VOCABULARY_FOLDER)
         save_description(self.vocabulary, folder)
         manifest.view, manifest.two_towers = self.model.view, self.model.two_towers
-        ranker = self.finished(network)
-        if isinstance(scorer := ranker.scorers[0], TreeScorer):
+        scorer, valid = self._scorer(network), self.tensors.valid
+        if self.model.is_boosted and isinstance(scorer, NetworkScorer) and len(valid) >= FEWEST_QUESTIONS:
+            answers = tuple(self.tensors.faq)
+            scorer = TreeScorer.fit(scorer, [example.among(answers) for example in valid])
             log.info("Fitted boosted trees on the validation questions, whose scores leave them out")
             write_json(folder / TREES, scorer.trees)
-        _save_answers(ranker, self.vocabulary, self.tensors, folder, manifest)
+        save_answers(scorer, self.vocabulary, self.tensors, folder, manifest)
 
-    def finished(self, network: Network) -> Ranker:
-        """With what is fitted once the network is trained."""
-        ranker, valid = self._ranker(network), self.tensors.valid
-        if not self.model.is_boosted or len(valid) < FEWEST_QUESTIONS:
-            return ranker
-        listed = [replace(example, candidates=example.candidates or ranker.answers) for example in valid]
-        scorer = TreeScorer.fit(NetworkScorer(network, self.vocabulary, self.model.view), listed)
-        return replace(ranker, scorers=[scorer])
-
-    def _ranker(self, network: Network) -> Ranker:
-        model = self.model
-        return Ranker.of_network(
-            network, self.vocabulary, model.view, model.two_towers, tuple(self.tensors.faq)
-        )
+    def _scorer(self, network: Network) -> Scorer:
+        scorer = NetworkScorer(network, self.vocabulary, self.model.view)
+        return TowerScorer(scorer) if self.model.two_towers else scorer
 
 
 class ChoiceTraining(Training[ChoiceTensors, ChoiceModel, ChoiceRecipe]):
@@ -141,17 +135,8 @@ class ChoiceTraining(Training[ChoiceTensors, ChoiceModel, ChoiceRecipe]):
     def save_baseline(self, tensors: ChoiceTensors, folder: Path, manifest: ModelManifest) -> None:
         ranker = Ranker([BASELINES[manifest.name]], tuple(tensors.faq))
         manifest.validation = validate(ranker, tensors.valid)
-        _save_answers(ranker, NO_VOCABULARY, tensors, folder, manifest)
+        save_answers(BASELINES[manifest.name], NO_VOCABULARY, tensors, folder, manifest)
 
 
 def _own_vocabulary(tensors: ChoiceTensors) -> WordVocabulary:
     return replace(tensors.vocabulary, ranked_words=tensors.ranked_words)
-
-
-def _save_answers(
-    ranker: Ranker, vocabulary: WordVocabulary, tensors: ChoiceTensors, folder: Path, manifest: ModelManifest
-) -> None:
-    write_json(folder / ANSWERS, tensors.faq)
-    if any(tensors.faq.values()):
-        log.info("The model also matches its FAQ's questions, which its validation scores leave out")
-        manifest.faq_weight = fit_weight(ranker.scorers[0], vocabulary, tensors.train.faq(), tensors.valid)

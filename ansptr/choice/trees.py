@@ -29,7 +29,7 @@ class TreeScorer:
         from sklearn.ensemble import GradientBoostingClassifier
 
         examples, _ = shortened(examples[:_MOST_QUESTIONS], SHORTLIST)
-        is_right = [any(text == gold.text for gold in e.answers) for e in examples for text in e.candidates]
+        is_right = [each for example in examples for each in example.are_right()]
         if len(set(is_right)) < 2:
             return cls(network, [])
         boosted = GradientBoostingClassifier(

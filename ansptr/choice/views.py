@@ -18,7 +18,7 @@ from ansptr.vocabulary.word_facts import WordFacts
 
 SEPARATOR = -1
 NO_CHOICE = -1
-OPTIONS_IN_A_ROW = 4
+ONE_ROW, OPTIONS_IN_A_ROW = "one-row", 4  # the one view that minds the candidates' order
 _TEXT_TOKENS = 200
 _ROW_STORY_TOKENS, _ROW_TEXT_TOKENS = 219, 15
 _REMEMBERED_SENTENCES = 250
@@ -199,7 +199,7 @@ VIEWS = {
     "towers": View(_towers, _layout("questions", "candidates")),
     "pairs": View(_pairs, _layout("rows")),
     "marked-pairs": View(_marked_pairs, _layout("rows", "keywords")),
-    "one-row": View(_one_row, _layout("rows")),
+    ONE_ROW: View(_one_row, _layout("rows")),
     "memory": View(_memory, _layout("questions", "candidates", "sentences", "story")),
     "matching": View(_matching, _matching_layout),
 }

@@ -1,7 +1,7 @@
 """The record that every format is read into."""
 
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple, Self
 
 
 class Gold(NamedTuple):
@@ -23,6 +23,15 @@ class Example:
     # To choose among. The right ones are those whose text is in `answers`. Where a choice question
     # lists none, they are the answers seen in training.
     candidates: tuple[str, ...] = ()
+
+    def are_right(self) -> list[bool]:
+        """For each candidate."""
+        golds = {gold.text for gold in self.answers}
+        return [text in golds for text in self.candidates]
+
+    def among(self, answers: tuple[str, ...]) -> Self:
+        """With these as its candidates, if it lists none."""
+        return self if self.candidates else replace(self, candidates=answers)
 
 
 @dataclass(frozen=True)

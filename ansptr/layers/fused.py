@@ -4,15 +4,12 @@ On a CPU, XLA's products are the slower, and uncompiled arithmetic takes nearly 
 """
 
 from collections.abc import Callable
-from contextvars import ContextVar
 from functools import cache
 from typing import Any
 
 import tensorflow as tf
 
 from ansptr.layers.ops import Tensor
-
-fusing: ContextVar[bool] = ContextVar("fusing", default=False)  # while a training step is traced
 
 
 def fused(function: Callable[..., Tensor], *tensors: Tensor, **constants: float) -> Tensor:

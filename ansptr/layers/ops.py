@@ -1,6 +1,7 @@
 """Small operations that several layers share."""
 
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from typing import Any
 
 import tensorflow as tf
@@ -10,6 +11,10 @@ Tensor = Any
 Step = Callable[[list[Tensor], list[Tensor]], tuple[list[Tensor], list[Tensor]]]
 
 MASKED = -1e9
+_CHUNK = 8  # steps
+
+# True while a training step is traced, of which XLA is to compile only parts.
+fusing: ContextVar[bool] = ContextVar("fusing", default=False)
 
 
 def swap(x: Tensor) -> Tensor:
@@ -55,7 +60,24 @@ def unit(x: Tensor) -> Tensor:
 def scan(
     step: Step, state: list[Tensor], inputs: Sequence[Tensor], reverse: bool
 ) -> tuple[list[Tensor], list[Tensor]]:
-    """`ops.scan`, whose TensorFlow form can only emit values shaped like its state."""
+    """`ops.scan`, whose TensorFlow form can only emit values shaped like its state.
+
+    While `fusing`, XLA compiles a few steps, which then serve texts of any length. The inputs are padded
+    with zeros to fit, so such a step must change nothing that is kept.
+    """
+    if not fusing.get():
+        return _loop(step, state, inputs, reverse)
+    length = tf.shape(inputs[0])[0]
+    padded = (tf.pad(x, [(0, -length % _CHUNK)] + [(0, 0)] * (len(x.shape) - 1)) for x in inputs)
+    chunks = [ops.reshape(x, (-1, _CHUNK, *ops.shape(x)[1:])) for x in padded]
+    compiled = tf.function(lambda *each: _loop(step, *each, reverse), jit_compile=True, autograph=False)
+    state, outputs = _loop(compiled, state, chunks, reverse)
+    return state, [ops.reshape(y, (-1, *ops.shape(y)[2:]))[:length] for y in outputs]
+
+
+def _loop(
+    step: Step, state: list[Tensor], inputs: Sequence[Tensor], reverse: bool
+) -> tuple[list[Tensor], list[Tensor]]:
     length = tf.shape(inputs[0])[0]
     # One step outside the loop gives the outputs' shapes. A graph prunes it, as nothing uses it.
     _, samples = step(state, [x[0] for x in inputs])

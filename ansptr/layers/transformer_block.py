@@ -6,9 +6,9 @@ import keras
 from keras import layers, ops
 
 from ansptr.layers.dropout import Dropout
-from ansptr.layers.fused import fused, fusing
+from ansptr.layers.fused import fused
 from ansptr.layers.onnx_operators import converting, onnx_operator
-from ansptr.layers.ops import Tensor, mask_bias
+from ansptr.layers.ops import Tensor, fusing, mask_bias
 from ansptr.layers.packing import Packing
 
 

@@ -10,7 +10,7 @@ from ansptr.span.models.base import SpanRecipe
 from ansptr.span.tensors import SpanTensors
 from ansptr.store.files import Array
 from ansptr.text.tokens import PADDING
-from ansptr.training.batches import Draw, Split
+from ansptr.training.batches import Compiled, Draw, Split
 from ansptr.vocabulary.features import Inputs, Layout
 from ansptr.vocabulary.word_pieces import ROW_LAYOUT
 from ansptr.vocabulary.words import UNRANKED
@@ -18,7 +18,9 @@ from ansptr.vocabulary.words import UNRANKED
 EXCERPT = 64
 _MARGIN = 10  # tokens that an excerpt keeps on each side of the answer
 _ROUND = 4  # a transformer's rows are padded to a multiple of this, so that few shapes are compiled
-_FUSED_RECURRENCE = 0.4
+# The steps that repay compiling a transformer's arithmetic, the loops for one question length, and one shape.
+_REPAYS_ARITHMETIC, _REPAYS_LOOPS, _REPAYS_WHOLE = 300, 60, 400
+_RARE_SHAPE = 0.02  # of the batches; each compiled shape holds memory, however long the run
 _COMMON_WORDS = 200
 _LOWER_CASE_PASSAGES = 0.25  # of the rows whose question is in lower case
 
@@ -31,17 +33,29 @@ class SpanBatches:
         self.featurize = tensors.vocabulary.featurizer(tensors.words)
         self.question_mark = tensors.words.index("?") if "?" in tensors.words else PADDING
         self.targets: Layout = {"teacher": ((None, 2, None), "float32")} if tensors.manifest.teacher else {}
-        self._per_bucket = Counter(draw.bucket for draw in self.epoch(0))
-        self.per_epoch = self._per_bucket.total()
+        draws = self.epoch(0)
+        self.per_epoch = len(draws)
+        self._per_bucket = Counter(draw.bucket for draw in draws if self._is_full(draw))
 
-    def recurrence(self, draw: Draw, progress: float) -> tuple[float, float]:
-        if self.tensors.vocabulary.is_slow:  # it compiles in small parts, which repay any run of some length
-            return _FUSED_RECURRENCE, 1
-        if progress >= self.recipe.excerpts:
-            return self._per_bucket[draw.bucket] / self.per_epoch, 1 - self.recipe.excerpts
+    def worth_compiling(self, draw: Draw, progress: float, steps: float) -> Compiled:
+        if self.tensors.vocabulary.is_slow:
+            return Compiled.PARTS if steps >= _REPAYS_ARITHMETIC else Compiled.NOTHING
+        if not self._is_full(draw):
+            return Compiled.NOTHING
         widths = [bucket.question_length for bucket in self.tensors.buckets]
-        alike = sum(count for i, count in self._per_bucket.items() if widths[i] == widths[draw.bucket])
-        return alike / self.per_epoch, self.recipe.excerpts
+        as_wide = (
+            sum(n for i, n in self._per_bucket.items() if widths[i] == widths[draw.bucket]) / self.per_epoch
+        )
+        share, phase = self._per_bucket[draw.bucket] / self.per_epoch, 1 - self.recipe.excerpts
+        if progress < self.recipe.excerpts:
+            share, phase = as_wide, self.recipe.excerpts
+        if share >= _RARE_SHAPE and steps * phase * share >= _REPAYS_WHOLE:
+            return Compiled.WHOLE
+        return Compiled.PARTS if steps * as_wide >= _REPAYS_LOOPS else Compiled.NOTHING
+
+    def _is_full(self, draw: Draw) -> bool:
+        """Enough so to be padded to a compiled batch's size."""
+        return 3 * len(draw.rows) >= self.recipe.batch_size
 
     def epoch(self, number: int) -> list[Draw]:
         """With a fresh sample of negatives."""
@@ -58,21 +72,25 @@ class SpanBatches:
             draws += [Draw(index, rows[i : i + size]) for i in range(0, len(rows), size)]
         return [draws[i] for i in chance.permutation(len(draws))]
 
-    def build(self, draw: Draw, step: int, split: Split, progress: float, fixed_shape: bool) -> list[Inputs]:
+    def build(self, draw: Draw, step: int, split: Split, progress: float, compiled: Compiled) -> list[Inputs]:
         recipe, bucket = self.recipe, self.tensors.buckets[draw.bucket]
         chance = np.random.default_rng([recipe.seed, step, 1])
-        least = recipe.batch_size if fixed_shape else len(draw.rows)
+        least = len(draw.rows) if compiled is Compiled.NOTHING else recipe.batch_size
         rows, weight = split.even_out(draw.rows, least, recipe.batch_size)
         # Each is (2, batch, token): the ids and their mask, which are cut alike.
         passage, question = (
             np.stack([bucket.read(side, rows), bucket.read(f"{side}_mask", rows)]) for side in SIDES
         )
         answer = bucket.answer[rows]
-        is_rounded = fixed_shape and self.tensors.vocabulary.is_slow
-        if is_rounded or not fixed_shape:
+        is_rounded = compiled is Compiled.PARTS and self.tensors.vocabulary.is_slow
+        if compiled is not Compiled.WHOLE:
             longest = (side[1].sum(1).max() for side in (passage, question))
             widths = [length + is_rounded * (-length % _ROUND) for length in longest]
-            passage, question = passage[..., : widths[0]], question[..., : widths[1]]
+            passage = passage[..., : widths[0]]
+            if (
+                is_rounded or compiled is Compiled.NOTHING
+            ):  # a compiled loop attends to a fixed number of words
+                question = question[..., : widths[1]]
         targets = {name: bucket.read(name, rows)[..., : passage.shape[-1]] for name in self.targets}
         if progress < recipe.excerpts and passage.shape[-1] > EXCERPT:
             places, answer = _excerpt(passage[1].sum(1), answer, chance)

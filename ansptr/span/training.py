@@ -1,5 +1,6 @@
 """What the training stages do with span questions."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -18,10 +19,12 @@ from ansptr.store.files import Json
 from ansptr.store.folders import copy_folder, read_manifest
 from ansptr.store.manifests import ModelManifest
 from ansptr.training.plan import Plan
-from ansptr.training.task import Training
+from ansptr.training.task import VALIDATIONS, Training
 from ansptr.vocabulary.stored import VOCABULARY_FOLDER, of_words
 
 _LEAST_ANSWER_TOKENS = 15
+_QUICKLY_VALIDATED = 200  # questions
+_VALIDATED_SHARE = 0.02  # of the questions that a run trains on, over all its epochs
 
 
 class SpanTrainer:
@@ -35,6 +38,10 @@ class SpanTrainer:
             splits_values=tensors.manifest.splits_values,
         )
         self.batches = SpanBatches(tensors, plan.recipe, plan.model.has_null)
+        # A short run from scratch is at its best at its end, and would spend a tenth of its time validating.
+        trained = tensors.manifest.counts["train"] * (plan.recipe.epochs or math.inf)
+        is_short = len(tensors.valid) > max(_QUICKLY_VALIDATED, trained * _VALIDATED_SHARE)
+        self.validations = (0.5,) if is_short and not plan.init else VALIDATIONS
 
     def validate(self, network: Network) -> Json:
         examples = self.tensors.valid

@@ -67,6 +67,7 @@ class ModelManifest(Manifest, kw_only=True, omit_defaults=True):
     two_towers: bool = False
     faq_weight: float = 0.0
     story_weights: list[float] = field(default_factory=list)
+    agreement_weight: float = 0.0
 
     @property
     def name(self) -> str:

@@ -13,6 +13,7 @@ _GAINED: dict[str, Json] = {
     "story-hops": {"hops": 2, "word_links": False},
     "stacked-blstm": {"keywords": False},
 }
+_WEIGHTS_BEFORE_OVERLAP = 38  # a story's signs have since gained the expected overlap
 _STARTER_WORDS = "b6c6fddadc537dcd6f9fb82e89571d28fe31edb2ed8c599b6103c8a897c52e84"  # its vocabulary's hash
 
 
@@ -32,6 +33,8 @@ def upgrade_manifest(stored: Json, path: Path) -> Json:
             stored["settings"]["precision"] = "float32"
     if is_model:
         stored["architecture"] = _GAINED.get(stored["architecture"]["name"], {}) | stored["architecture"]
+        if len(stored.get("story_weights", ())) == _WEIGHTS_BEFORE_OVERLAP:
+            stored["story_weights"].insert(-1, 0.0)
     return stored
 
 

@@ -1,6 +1,7 @@
 """Training batches. Each follows from the seed, the epoch and the step alone, so a run can resume."""
 
 from collections.abc import Callable
+from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -8,6 +9,14 @@ import numpy as np
 from ansptr.store.files import Array
 from ansptr.training.recipe import Recipe
 from ansptr.vocabulary.features import Inputs, Layout
+
+
+class Compiled(Enum):
+    """How much of a step XLA compiles. That takes seconds for each shape."""
+
+    NOTHING = auto()
+    PARTS = auto()  # the recurrent loops, or a transformer's arithmetic; passages may vary in length
+    WHOLE = auto()
 
 
 class Draw(NamedTuple):
@@ -46,8 +55,8 @@ class Batches(Protocol):
     def epoch(self, number: int) -> list[Draw]:
         """Every example once. All epochs are equally long."""
 
-    def recurrence(self, draw: Draw, progress: float) -> tuple[float, float]:
-        """The share of batches that have this one's shape, and the share of the run in which they do."""
+    def worth_compiling(self, draw: Draw, progress: float, steps: float) -> Compiled:
+        """For this batch, in a run of so many steps."""
 
-    def build(self, draw: Draw, step: int, split: Split, progress: float, fixed_shape: bool) -> list[Inputs]:
+    def build(self, draw: Draw, step: int, split: Split, progress: float, compiled: Compiled) -> list[Inputs]:
         """For each shard, the network's inputs, `answer`, `targets`, `weight` and a dropout `seed`."""

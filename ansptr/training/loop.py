@@ -12,19 +12,20 @@ import numpy as np
 from ansptr.errors import DivergedError
 from ansptr.progress import log, progress_bar
 from ansptr.store.files import Array, Json
-from ansptr.training.batches import Batches, Draw
+from ansptr.training.batches import Draw
 from ansptr.training.checkpoint import Checkpoint, RunState
 from ansptr.training.graph import Graph
 from ansptr.training.optimizer import learning_rate
 from ansptr.training.signals import DeferredStop
-from ansptr.training.step import Stepper, worth_compiling
+from ansptr.training.step import Stepper
 from ansptr.training.strategy import WORKER_LOST, Strategy
+from ansptr.training.task import Trainer
 from ansptr.training.watch import scores_text
 
 _PACE_KNOWN = 0.2  # share of a time budget after which its number of steps can be told
 _CHECKPOINT_SECONDS = 10.0
 _CHECKPOINT_COST = 0.02
-_RARE_SHAPE = 0.02  # of the batches; each compiled shape holds memory, however long the run
+_REPAYS_COMPILED_UPDATE = 120  # steps
 _BAR_TICKS = 1000
 _LOSS_POINTS = 100
 
@@ -33,14 +34,15 @@ class Loop:
     def __init__(
         self,
         graph: Graph,
-        batches: Batches,
+        trainer: Trainer,
         strategy: Strategy,
         checkpoint: Checkpoint,
         validate: Callable[[], Json],
         metric: str,
     ) -> None:
         self.graph = graph
-        self.batches = batches
+        self.batches = batches = trainer.batches
+        self.validations = trainer.validations
         self.recipe = batches.recipe
         self.checkpoint = checkpoint
         self.strategy = strategy
@@ -50,7 +52,7 @@ class Loop:
         # With only a time budget, a few epochs is a fair first guess.
         self.planned_steps = self.steps_per_epoch * (self.recipe.epochs or 3)
         self.stepper = Stepper(
-            graph, self.recipe, strategy, worth_compiling(self.planned_steps), batches.targets
+            graph, self.recipe, strategy, self.planned_steps >= _REPAYS_COMPILED_UPDATE, batches.targets
         )
         self.variables = [*graph.weights, *self.stepper.optimizer.variables]
         self.state = RunState()
@@ -110,7 +112,7 @@ class Loop:
                     state.losses.append((state.step, float(np.mean(losses))))
                     losses.clear()
                 state.is_validation_due |= any(
-                    before < share <= self.progress() for share in self.graph.model.validations
+                    before < share <= self.progress() for share in self.validations
                 )
                 if stopping or time.monotonic() > next_checkpoint:
                     next_checkpoint = self._save()
@@ -183,19 +185,15 @@ class Loop:
     def take_step(self, draw: Draw, progress: float, rate: float) -> float:
         """Returns the mean loss."""
         state = self.state
-        compiled = self._is_worth_compiling(draw, progress)
+        is_paced = self.recipe.minutes and self.progress() > _PACE_KNOWN
+        steps = state.step / self.progress() if is_paced else self.planned_steps
+        compiled = self.batches.worth_compiling(draw, progress, steps)
         shards = self.batches.build(draw, state.step, self.stepper.split, progress, compiled)
         total = self.stepper(shards, rate, compiled) * self.recipe.batch_size
         state.step += 1
         state.examples += len(draw.rows)
         state.recent_loss += total
         return total / len(draw.rows)
-
-    def _is_worth_compiling(self, draw: Draw, progress: float) -> bool:
-        paced = self.recipe.minutes and self.progress() > _PACE_KNOWN
-        steps = self.state.step / self.progress() if paced else self.planned_steps
-        share, phase = self.batches.recurrence(draw, progress)
-        return share >= _RARE_SHAPE and worth_compiling(steps * phase * share)
 
     def _save(self) -> float:
         """Write a checkpoint, and return when the next is due."""

@@ -33,9 +33,7 @@ class Model:
     ignores: ClassVar[tuple[str, ...]] = ()  # settings of its recipe that mean nothing to it
     continues: ClassVar[str | None] = None  # another model whose weights it can start from
     is_pretrained: ClassVar[bool] = False  # it is imported, and cannot start from nothing
-    validations: ClassVar[tuple[float, ...]] = (0.25, 0.5, 0.75, 0.9)  # shares of a run, besides its end
     reads_text: ClassVar[bool] = False  # it takes texts from the tensors, and so needs none of their vectors
-    fuses: ClassVar[bool] = False  # a compiled step compiles only the arithmetic between its products
     onnx: ClassVar[str | None] = None  # the type of the weights in its ONNX graph, if it gets one
 
     hidden: Hidden = 64

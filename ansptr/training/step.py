@@ -3,19 +3,14 @@
 import tensorflow as tf
 from keras import ops
 
-from ansptr.layers.fused import fusing
-from ansptr.layers.ops import Tensor
+from ansptr.layers.ops import Tensor, fusing
+from ansptr.training.batches import Compiled
 from ansptr.training.export import tensor_specs
 from ansptr.training.graph import Graph, build_graph
 from ansptr.training.optimizer import build_optimizer
 from ansptr.training.recipe import Recipe
 from ansptr.training.strategy import Strategy
 from ansptr.vocabulary.features import Inputs, Layout
-
-
-def worth_compiling(steps_of_one_shape: float) -> bool:
-    """XLA takes seconds to compile each shape, and then saves a quarter of each step."""
-    return steps_of_one_shape >= 120
 
 
 class Stepper:
@@ -45,17 +40,15 @@ class Stepper:
         }
         signature = [[tf.TensorSpec(weight.shape) for weight in self._weights], batch]
         plain = tf.function(self._gradients, input_signature=signature, autograph=False)
-        if graph.model.fuses:
-            compiled = tf.function(self._fused_gradients, input_signature=signature, autograph=False)
-        else:
-            compiled = tf.function(plain, input_signature=signature, autograph=False, jit_compile=True)
-        self._spread = {
-            is_compiled: strategy.spread(gradients, self._weights, batch)
-            for is_compiled, gradients in ((False, plain), (True, compiled))
+        functions = {
+            Compiled.NOTHING: plain,
+            Compiled.PARTS: tf.function(self._fused_gradients, input_signature=signature, autograph=False),
+            Compiled.WHOLE: tf.function(plain, input_signature=signature, autograph=False, jit_compile=True),
         }
+        self._spread = {how: strategy.spread(each, self._weights, batch) for how, each in functions.items()}
         self._update = tf.function(self._apply, autograph=False, jit_compile=compile_update)
 
-    def __call__(self, shards: list[Inputs], learning_rate: float, compiled: bool) -> float:
+    def __call__(self, shards: list[Inputs], learning_rate: float, compiled: Compiled) -> float:
         """Take the step and return the loss."""
         return float(self._update(self._spread[compiled](shards), tf.constant(learning_rate, tf.float32)))
 

@@ -16,6 +16,8 @@ from ansptr.training.plan import Plan
 from ansptr.training.recipe import Recipe
 from ansptr.vocabulary.stored import VocabularySource
 
+VALIDATIONS = (0.25, 0.5, 0.75, 0.9)
+
 
 @dataclass
 class Tally:
@@ -41,6 +43,10 @@ class Trainer(Protocol):
 
     @property
     def batches(self) -> Batches: ...
+
+    @property
+    def validations(self) -> tuple[float, ...]:
+        """The shares of the run after which it validates, besides its end."""
 
     def validate(self, network: Network) -> Json:
         """Scores on the validation questions, through the same code as `predict`."""

@@ -41,7 +41,7 @@ def _train(plan: Plan[Any, Any], trainer: Trainer, metric: str, strategy: Strate
     weights = f"{graph.count_params():,} weights"
     log.info("Training %s (%s), %s, on %s", plan.model.name, weights, plan.origin, strategy)
     read = serving_function(graph)
-    loop = Loop(graph, trainer.batches, strategy, checkpoint, lambda: trainer.validate(read), metric)
+    loop = Loop(graph, trainer, strategy, checkpoint, lambda: trainer.validate(read), metric)
     if not strategy.is_chief:
         loop.run(lambda state: None)
         return {}

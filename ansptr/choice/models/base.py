@@ -13,7 +13,7 @@ from ansptr.vocabulary.features import Layout
 @dataclass(frozen=True, kw_only=True)
 class ChoiceRecipe(Recipe):
     candidates: Annotated[int, Option(int, "shown with each choice question", least=2)] = 4
-    from_anywhere: bool = False  # the wrong ones are drawn from all questions' candidates
+    from_anywhere: bool = False  # the batch's other right answers are shown as wrong ones too
     least_steps: int = 0  # a small data set gets more than `epochs`, to take this many
 
     def gentle(self) -> Self:

@@ -26,7 +26,6 @@ class CrossEncoderModel(Encoder, ChoiceModel):
     )
     continues = Transformer.name
     reads_text = True
-    validations = (0.6,)
 
     activation: str = "tanh"  # of the layer between the first marker's state and the score
 

@@ -4,9 +4,11 @@ One BiLSTM reads the question and the answer. Their pooled states o_q and o_a ar
 
     cnn:        o = max_t tanh(F [h(t); h(t + 1)] + b)                  k-max pooling, with the paper's k = 1
     attention:  o_a = max_t h(t) softmax_t(w tanh(Wa h(t) + Wq o_q))
-    loss = max(0, M - cos(q, a+) + cos(q, a-)), averaged over the drawn a-
+    loss = max(0, M - cos(q, a+) + cos(q, a-)), averaged over the a- with weights softmax(20 cos(q, a-))
 
-Taking only the hardest a- collapses on small sets: all cosines become equal, and the loss stays at M.
+A plain mean is mostly of easy a-, and learns slowly. Taking only the hardest collapses on small sets: all
+cosines become equal, and the loss stays at M. The a- are the batch's other right answers, which teach what
+matches, and a few of the question's own wrong ones, which teach what answers.
 """
 
 from collections.abc import Callable
@@ -20,7 +22,8 @@ from ansptr.training.options import DropoutRate, Hidden, Option
 if TYPE_CHECKING:
     from ansptr.training.graph import Graph
 
-MARGIN = 0.2
+MARGIN = 0.1
+_HARDNESS = 20.0
 _FILTERS_PER_UNIT = 4
 
 Encoded = tuple[Tensor, Tensor]  # (text, time, width) states, and their mask
@@ -30,12 +33,14 @@ Comparison = Callable[[Encoded, Encoded, Tensor], Tensors]  # of questions and c
 @dataclass(frozen=True, kw_only=True)
 class QaLstm(ChoiceModel):
     name = "qa-lstm"
-    recipe = ChoiceRecipe(learning_rate=0.002, batch_size=20, candidates=16, from_anywhere=True)
+    recipe = ChoiceRecipe(
+        learning_rate=0.002, batch_size=20, epochs=3, least_steps=200, candidates=5, from_anywhere=True
+    )
     view = "towers"
     two_towers = True
 
     hidden: Hidden = 141
-    dropout: DropoutRate = 0.3
+    dropout: DropoutRate = 0.1
     pooling: Annotated[str, Option(str, "qa-lstm's", choices=("max", "mean", "last"))] = "max"
 
     def define(self, graph: Graph) -> Forward:
@@ -75,12 +80,13 @@ class QaLstm(ChoiceModel):
         from keras import ops
 
         from ansptr.layers.choices import of_answer
-        from ansptr.layers.ops import MASKED, masked_mean
+        from ansptr.layers.ops import MASKED, mask_bias
 
         scores = outputs["scores"]
         is_wrong = (scores > MASKED) & (ops.arange(ops.shape(scores)[1]) != answer[:, None])
         hinges = ops.relu(MARGIN - of_answer(scores, answer)[:, None] + scores)
-        return masked_mean(hinges[..., None], is_wrong)[:, 0]
+        shares = ops.softmax(_HARDNESS * ops.stop_gradient(scores) + mask_bias(is_wrong))
+        return ops.sum(ops.where(is_wrong, shares * hinges, 0.0), 1)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ansptr.choice.models.base import ChoiceModel, ChoiceRecipe
-from ansptr.choice.views import OPTIONS_IN_A_ROW
+from ansptr.choice.views import ONE_ROW, OPTIONS_IN_A_ROW
 from ansptr.training.model import Forward, Tensors
 from ansptr.training.options import Hidden
 
@@ -20,7 +20,7 @@ class StoryLstm(ChoiceModel):
     name = "story-lstm"
     recipe = ChoiceRecipe(learning_rate=0.001, batch_size=30, candidates=OPTIONS_IN_A_ROW)
     ignores = ("candidates",)
-    view = "one-row"
+    view = ONE_ROW
 
     hidden: Hidden = 512
 

@@ -32,7 +32,6 @@ class Encoder(Model):
     """The network, which the cross-encoder uses too."""
 
     is_pretrained = True
-    fuses = True
     onnx = "int8"
 
     dropout: DropoutRate = 0.1
@@ -46,7 +45,7 @@ class Encoder(Model):
         """It gives (batch * k, hidden) states, at (batch, k) places. The last block works on no others."""
         from keras import layers, ops
 
-        from ansptr.layers.fused import fusing
+        from ansptr.layers.ops import fusing
         from ansptr.layers.packing import Packing, TightPacking
         from ansptr.layers.transformer_block import Norm, TransformerBlock
 
