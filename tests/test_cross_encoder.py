@@ -99,7 +99,7 @@ def test_training_starts_from_compacts_ranker_and_padding_changes_no_score(tmp_p
 
 def test_a_candidate_is_read_with_the_sentences_that_match_it_and_the_question():
     story = " ".join([*SHELVES[:50], "Bo baked all day.", "It was rye bread.", *SHELVES[50:]])
-    asked, read = text_pair(Example("", "What did Bo bake?", story), "rye bread")
+    asked, read = text_pair(Example("", "What did Bo bake?", story), "rye bread", 300)
     assert asked == "What did Bo bake? rye bread"
     assert "Bo baked all day. It was rye bread." in read
     assert len(read) < 400

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 from conftest import python, with_package
 
-from ansptr.store.upgrade import FORMAT_VERSION
+from ansptr.choice.story import WEIGHTS
+from ansptr.store.upgrade import FORMAT_VERSION, upgrade_manifest
 
 TINY = ("--hidden", 2, "--batch-size", 2)
 
@@ -68,3 +69,9 @@ def test_the_same_command_finishes_a_checkpoint(stored, ansptr):
     outcome = python("-m", "ansptr", *command, cwd=".", env=with_package()) if is_new else ansptr(*command)
     assert "Resuming from step" in outcome.err
     assert outcome.json.keys() == {"exact_match", "f1"}
+
+
+def test_a_story_model_gives_no_weight_to_a_sign_that_came_after_it():
+    stored = {"ansptr": "model", "format": 3, "architecture": {"name": "cross-encoder"}}
+    upgraded = upgrade_manifest(stored | {"story_weights": [1.0] * 37 + [0.45]}, Path())["story_weights"]
+    assert upgraded == [1.0] * (len(WEIGHTS) - 2) + [0.0, 0.45]

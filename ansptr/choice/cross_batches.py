@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ansptr.choice.models.base import ChoiceRecipe
-from ansptr.choice.pairs import text_pair
+from ansptr.choice.pairs import IN_TRAINING, text_pair
 from ansptr.choice.scorers import CROSS_SHORTLIST, shortened
 from ansptr.choice.views import in_turn
 from ansptr.formats.example import Example
@@ -56,5 +56,7 @@ class CrossBatches:
         ([short], _), golds = shortened([example], CROSS_SHORTLIST), {gold.text for gold in example.answers}
         order = chance.permutation(len(short.candidates))
         wrong = [text for i in order if (text := short.candidates[i]) not in golds]
-        pairs = [text_pair(example, text) for text in (right, *wrong[: self.recipe.candidates - 1])]
+        pairs = [
+            text_pair(example, text, IN_TRAINING) for text in (right, *wrong[: self.recipe.candidates - 1])
+        ]
         return list(zip(*map(self.vocabulary.first_ids, zip(*pairs, strict=True)), strict=True))

@@ -12,7 +12,7 @@ from ansptr.choice.agreement import AgreementScorer
 from ansptr.choice.cross_batches import CrossBatches
 from ansptr.choice.cross_encoder import CrossEncoder
 from ansptr.choice.models.base import ChoiceModel, ChoiceRecipe
-from ansptr.choice.pairs import text_pair
+from ansptr.choice.pairs import IN_RANKING, text_pair
 from ansptr.choice.ranker import Ranker
 from ansptr.choice.scorers import CROSS_SHORTLIST, CrossEncoderScorer, Scorer
 from ansptr.choice.story import STORY_READER, WEIGHTS, StorySigns, fit_weights
@@ -90,10 +90,11 @@ class CrossTrainer:
         return *(_SIGNS_SHARE * fitted).tolist(), _LOGIT_SHARE
 
 
-def characters_read(example: Example, candidates: int) -> int:
+def characters_read(example: Example, candidates: int, of_story: int) -> int:
     """About how many a cross-encoder reads of so many of a question's candidates."""
     some = example.candidates[:: len(example.candidates) // 8 + 1]
-    mean = np.mean([min(sum(map(len, text_pair(example, text))), _ROW_CHARACTERS) for text in some] or [0])
+    pairs = (text_pair(example, text, of_story) for text in some)
+    mean = np.mean([min(sum(map(len, pair)), _ROW_CHARACTERS) for pair in pairs] or [0])
     return int(mean * min(candidates, len(example.candidates)))
 
 
@@ -101,7 +102,7 @@ def _within_budget(examples: Sequence[Example], answers: tuple[str, ...]) -> lis
     """They are in random order already."""
     read = 0
     for count, example in enumerate(examples):
-        read += characters_read(example.among(answers), CROSS_SHORTLIST)
+        read += characters_read(example.among(answers), CROSS_SHORTLIST, IN_RANKING)
         if read > _VALIDATED_CHARACTERS and count >= _FEWEST_VALIDATED:
             return list(examples[:count])
     return list(examples)

@@ -9,19 +9,18 @@ from ansptr.store.files import Array
 from ansptr.text.bm25 import Index
 from ansptr.text.passages import sentence_spans
 
-_BESIDE_A_CANDIDATE = 300  # characters of the story
+# Characters of the story beside a candidate. More rank better, and would double the time of training.
+IN_TRAINING, IN_RANKING = 300, 600
 _CANDIDATES_SHARE = 0.7  # in choosing those, beside the question's 1
 _NEIGHBOURS = (0.3, 1, 0.3)  # a sentence often leans on the one before it
 
 
-def text_pair(example: Example, candidate: str) -> tuple[str, str]:
+def text_pair(example: Example, candidate: str, characters: int) -> tuple[str, str]:
     """The question and the candidate; or with a story, those two and the sentences that best match them."""
     if not example.context.strip():
         return example.question, candidate
     searches = {example.question: 1, candidate: _CANDIDATES_SHARE}
-    return f"{example.question} {candidate}", " ".join(
-        best_sentences(example.context, searches, _BESIDE_A_CANDIDATE)
-    )
+    return f"{example.question} {candidate}", " ".join(best_sentences(example.context, searches, characters))
 
 
 def best_sentences(story: str, searches: dict[str, float], characters: int) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 from ansptr.choice.baselines import bm25
 from ansptr.choice.corpus import Choices
 from ansptr.choice.cross_encoder import CrossEncoder
-from ansptr.choice.pairs import text_pair
+from ansptr.choice.pairs import IN_RANKING, text_pair
 from ansptr.choice.story import WEIGHTS
 from ansptr.choice.views import ONE_ROW, OPTIONS_IN_A_ROW, VIEWS, Item
 from ansptr.formats.example import Example
@@ -116,7 +116,7 @@ class CrossEncoderScorer:
         return of_shortlists(self._score, examples, CROSS_SHORTLIST)
 
     def _score(self, examples: Sequence[Example]) -> list[Array]:
-        logits = self.encoder.score(text_pair(e, text) for e in examples for text in e.candidates)
+        logits = self.encoder.score(text_pair(e, text, IN_RANKING) for e in examples for text in e.candidates)
         scores = np.split(logits, np.cumsum([len(example.candidates) for example in examples[:-1]]))
         told = [i for i, example in enumerate(examples) if example.context.strip()]
         if self.signs and told:

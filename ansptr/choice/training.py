@@ -14,6 +14,7 @@ from ansptr.choice.cross_encoder import CROSS_ENCODER
 from ansptr.choice.cross_training import CrossTrainer, characters_read
 from ansptr.choice.models import MODELS
 from ansptr.choice.models.base import ChoiceModel, ChoiceRecipe
+from ansptr.choice.pairs import IN_TRAINING
 from ansptr.choice.ranker import Ranker
 from ansptr.choice.scorers import NetworkScorer, Scorer, TowerScorer
 from ansptr.choice.tensors import ChoiceTensors, save_tensors
@@ -125,7 +126,7 @@ class ChoiceTraining(Training[ChoiceTensors, ChoiceModel, ChoiceRecipe]):
         steps = math.ceil((answers := sum(len(row.right) for row in rows)) / recipe.batch_size)
         epochs = max(recipe.epochs or 0, min(_MOST_EPOCHS, round(recipe.least_steps / steps)))
         some = tensors.with_candidates(rows[:: len(rows) // _SAMPLED + 1]) if model.is_pretrained else []
-        each = fmean([characters_read(example, recipe.candidates) for example in some] or [0])
+        each = fmean([characters_read(example, recipe.candidates, IN_TRAINING) for example in some] or [0])
         return replace(
             recipe,
             epochs=epochs,

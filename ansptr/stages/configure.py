@@ -77,8 +77,7 @@ def plan_run(
     """`tensors` are the task's own. `settings` override fields of the model and of its recipe."""
     manifest: TensorsManifest = tensors.manifest
     training = task_named(manifest.task).training()
-    earlier_defaults = {} if restart else Checkpoint.of(out).state().earlier_defaults
-    begun = None if restart else Checkpoint.of(out).model_name()  # perhaps with another release's default
+    begun, earlier_defaults = (None, {}) if restart else Checkpoint.of(out).begun()
     default = begun if begun in training.earlier_default_models else training.default_model(tensors, settings)
     model: Model | None = None
     folder = None

@@ -46,11 +46,11 @@ class Checkpoint:
             return state
         return RunState()
 
-    def model_name(self) -> str | None:
-        """Of the run that left a checkpoint here."""
-        with suppress(FileNotFoundError), self._open() as (_, stored):
-            return str(json.loads(stored["header"].item())["identity"]["model"])
-        return None
+    def begun(self) -> tuple[str | None, Json]:
+        """The model and the `earlier_defaults` of the run that left a checkpoint here."""
+        with suppress(FileNotFoundError), self._open() as (state, stored):
+            return json.loads(stored["header"].item())["identity"]["model"], state.earlier_defaults
+        return None, {}
 
     def save(self, state: RunState, variables: Sequence[Any], best: list[Array]) -> None:
         header = {"format": FORMAT_VERSION, "identity": self.identity, "state": asdict(state)}
