@@ -169,7 +169,7 @@ def test_fast_choice_reads_a_story_once_and_ignores_its_batch():
         )
 
 
-@pytest.mark.parametrize(("is_pooled", "most_read"), [(False, 20 * 5), (True, 20 + 2 * 5)])
+@pytest.mark.parametrize(("is_pooled", "most_read"), [(False, 20 * 3), (True, 20 + 2 * 3)])
 def test_qa_lstm_sets_an_answer_against_its_batchs_others_and_reads_few_more(tmp_path, is_pooled, most_read):
     def options(n):
         return [

@@ -148,6 +148,16 @@ def test_a_run_that_began_as_fast_choice_goes_on_as_it(choice_tensors, tmp_path)
     )
 
 
+def test_a_qa_lstm_run_of_format_2_goes_on_with_the_defaults_that_it_began_with(
+    choice_tensors, tmp_path, monkeypatch
+):
+    settings = {"optimizer": "adam", "learning_rate": 0.002, "epochs": 10, "dropout": 0.3}
+    begun = plan_run(choice_tensors, tmp_path / "m", "qa-lstm", None, settings)
+    monkeypatch.setattr("ansptr.training.checkpoint.FORMAT_VERSION", 2)
+    begun.checkpoint.save(RunState(), [], [])
+    assert plan_run(choice_tensors, tmp_path / "m", "qa-lstm", None, {}) == begun
+
+
 @pytest.mark.parametrize("restart", [False, True])
 def test_a_stale_checkpoint_does_not_change_the_architecture(tensors, tmp_path, restart):
     def plan(**settings):

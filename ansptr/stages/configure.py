@@ -18,6 +18,7 @@ from ansptr.training.checkpoint import Checkpoint
 from ansptr.training.model import Model
 from ansptr.training.options import Option, Setting, flag, options_of
 from ansptr.training.plan import Plan
+from ansptr.training.recipe import Recipe
 
 
 def all_models() -> dict[str, type[Model]]:
@@ -97,14 +98,19 @@ def plan_run(
         }
         model = training.fit(kind(**shape), tensors)
         folder, recipe = None, model.recipe_from_scratch(manifest.counts["train"])
+        recipe = _with_settings(recipe, earlier_defaults)
 
     for setting in settings.keys() - model.options().keys():
         suited = ", ".join(other for other, kind in all_models().items() if setting in kind.options())
         raise InputError(f"{flag(setting)} is for {suited}, not {model.name}")
-    recipe = replace(recipe, **{key: settings[key] for key in settings.keys() & asdict(recipe).keys()})
+    recipe = _with_settings(recipe, settings)
     if "epochs" not in settings:
         recipe = replace(recipe, epochs=None) if recipe.minutes else training.lengthen(model, recipe, tensors)
     return Plan(manifest, out, model, recipe, folder)
+
+
+def _with_settings(recipe: Recipe, settings: Json) -> Recipe:
+    return replace(recipe, **{key: settings[key] for key in settings.keys() & asdict(recipe).keys()})
 
 
 def _continued(

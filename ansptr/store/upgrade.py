@@ -13,6 +13,7 @@ _GAINED: dict[str, Json] = {
     "story-hops": {"hops": 2, "word_links": False},
     "stacked-blstm": {"keywords": False},
 }
+_QA_LSTM_BEFORE_MUON = {"optimizer": "adam", "learning_rate": 0.002, "epochs": 10, "dropout": 0.3}
 _WEIGHTS_BEFORE_OVERLAP = 38  # a story's signs have since gained the expected overlap
 _STARTER_WORDS = "b6c6fddadc537dcd6f9fb82e89571d28fe31edb2ed8c599b6103c8a897c52e84"  # its vocabulary's hash
 
@@ -45,6 +46,8 @@ def upgrade_checkpoint(header: Json, path: Path) -> Json:
     if (gained := _GAINED.get(header["identity"]["model"], {})).keys() - header["identity"].keys():
         header["identity"] |= gained
         header["state"]["earlier_defaults"] = gained
+    if header["format"] < 3 and header["identity"]["model"].startswith("qa-lstm"):
+        header["state"]["earlier_defaults"] = _QA_LSTM_BEFORE_MUON
     return header
 
 

@@ -34,7 +34,7 @@ Comparison = Callable[[Encoded, Encoded, Tensor], Tensors]  # of questions and c
 class QaLstm(ChoiceModel):
     name = "qa-lstm"
     recipe = ChoiceRecipe(
-        learning_rate=0.002, batch_size=20, epochs=3, least_steps=200, candidates=5, from_anywhere=True
+        optimizer="muon", learning_rate=0.004, batch_size=20, epochs=6, candidates=3, from_anywhere=True
     )
     view = "towers"
     two_towers = True
