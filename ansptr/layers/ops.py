@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 import tensorflow as tf
@@ -70,7 +71,7 @@ def scan(
     length = tf.shape(inputs[0])[0]
     padded = (tf.pad(x, [(0, -length % _CHUNK)] + [(0, 0)] * (len(x.shape) - 1)) for x in inputs)
     chunks = [ops.reshape(x, (-1, _CHUNK, *ops.shape(x)[1:])) for x in padded]
-    compiled = tf.function(lambda *each: _loop(step, *each, reverse), jit_compile=True, autograph=False)
+    compiled = tf.function(partial(_loop, step, reverse=reverse), jit_compile=True, autograph=False)
     state, outputs = _loop(compiled, state, chunks, reverse)
     return state, [ops.reshape(y, (-1, *ops.shape(y)[2:]))[:length] for y in outputs]
 
