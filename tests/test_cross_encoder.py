@@ -134,12 +134,13 @@ def test_candidates_that_state_the_likeliest_answer_get_its_votes():
 
 
 def test_agreement_is_weighed_only_where_it_helps_on_validation():
-    reader, examples = Reader.load("starter"), [disputed(n) for n in range(12)]
+    reader, examples = Reader.load("starter"), [disputed(n) for n in range(20)]
 
     def scorer(some):
         return [np.array([{"W": 1.0, "B": 4.0, "T": 0.0}[text[0]] for text in e.candidates]) for e in some]
 
     assert fit_agreement(scorer, reader, examples) > 0
+    assert fit_agreement(scorer, reader, examples[:3] * 7) == 0
     assert fit_agreement(scorer, reader, [replace(e, answers=e.answers[:1]) for e in examples]) == 0
 
 

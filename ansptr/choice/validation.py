@@ -22,6 +22,7 @@ from ansptr.vocabulary.words import WordVocabulary
 
 _AT_ONCE = 250  # questions; fewer than twice this get no bar
 _AGREEMENT_WEIGHTS = (6.0, 12.0)
+_ENOUGH_TO_TELL = 20  # questions
 _STANDARD_ERRORS = 1.5  # by which agreement must help, as it costs time and a copy of the reader
 
 
@@ -59,7 +60,8 @@ def fit_agreement(scorer: Scorer, reader: Reader, examples: Sequence[Example]) -
         ranker = Ranker([scorer, lambda some: [weight * each for each in shares(some)]])
         return score_each(examples, (each.positions for each in ranker.stream(examples)))[:, 1]
 
-    if len(examples := [e for e in examples if e.candidates and not e.context.strip()]) < 2:
+    examples = [example for example in examples if example.candidates and not example.context.strip()]
+    if len({example.question for example in examples}) < _ENOUGH_TO_TELL:
         return 0.0
     before, merits = precisions(0), {0.0: 0.0}
     for weight in _AGREEMENT_WEIGHTS:
