@@ -12,6 +12,7 @@ from ansptr.errors import InputError
 from ansptr.imports import hidden
 from ansptr.progress import log
 from ansptr.runtimes.cores import cores
+from ansptr.runtimes.signals import DeferredStop
 
 _UNUSED = ("keras", "scipy", "pandas")  # TensorFlow imports these if it can, which costs answering 100 MB
 _started_in: set[int] = set()  # the process in which TensorFlow's threads run
@@ -45,14 +46,15 @@ def starting_tensorflow(*, onednn: bool | None = None, keras: bool = True) -> It
         "KERAS_BACKEND": "tensorflow",
     } | ({} if onednn is None else {"TF_ENABLE_ONEDNN_OPTS": str(int(onednn))})
     with environment(**settings):
-        if "tensorflow" not in sys.modules:
-            with nullcontext() if is_verbose else _silenced(), hidden(*_UNUSED), _kept_for_good():
-                import tensorflow as tf
+        with DeferredStop().listening():  # an exception inside an extension's import aborts the process
+            if "tensorflow" not in sys.modules:
+                with nullcontext() if is_verbose else _silenced(), hidden(*_UNUSED), _kept_for_good():
+                    import tensorflow as tf
 
-                tf.config.list_physical_devices()
-                uses_onednn()
-        if keras:
-            _import_keras()
+                    tf.config.list_physical_devices()
+                    uses_onednn()
+            if keras:
+                _import_keras()
         yield
 
 

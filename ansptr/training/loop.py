@@ -11,12 +11,12 @@ import numpy as np
 
 from ansptr.errors import DivergedError
 from ansptr.progress import log, progress_bar
+from ansptr.runtimes.signals import DeferredStop
 from ansptr.store.files import Array, Json
 from ansptr.training.batches import Draw
 from ansptr.training.checkpoint import Checkpoint, RunState
 from ansptr.training.graph import Graph
 from ansptr.training.optimizer import learning_rate
-from ansptr.training.signals import DeferredStop
 from ansptr.training.step import Stepper
 from ansptr.training.strategy import WORKER_LOST, Strategy
 from ansptr.training.task import Trainer

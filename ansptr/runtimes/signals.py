@@ -1,4 +1,4 @@
-"""SIGTERM and Ctrl-C wait for a checkpoint."""
+"""SIGTERM and Ctrl-C wait for a checkpoint, or for the end of an import."""
 
 import signal
 import threading
@@ -21,7 +21,11 @@ class DeferredStop:
         numbers = (
             (signal.SIGTERM, signal.SIGINT) if threading.current_thread() is threading.main_thread() else ()
         )
-        handlers = {number: signal.signal(number, self._receive) for number in numbers}
+        handlers = {
+            number: signal.signal(number, self._receive)
+            for number in numbers
+            if signal.getsignal(number) is not None
+        }
         try:
             yield
         finally:
